@@ -1,0 +1,157 @@
+"""The one table of comparisons, functions and aggregates. Both executors and the explanations call these."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from kbl.logic import arithmetic
+from kbl.logic.formulas import SET
+from kbl.logic.limits import MAX_TEXT
+from kbl.logic.terms import ANY, NIL, Call, Compound, Term, Value, is_number, is_value, make_list, split_list
+from kbl.logic.unify import map_children
+from kbl.logic.values import sort_key
+
+
+class CallbackFailure(Exception):
+    """A user's Python function raised; `__cause__` is what it raised."""
+
+
+FAULTS = (ArithmeticError, TypeError, ValueError, CallbackFailure)
+"""What a built-in raises when it has no result for its arguments."""
+
+
+@dataclass(frozen=True, eq=False)
+class Builtin:
+    """A test returns a boolean, a function a value or None for "no value", a generator its values."""
+
+    name: str
+    kind: Literal["test", "function", "generator"]
+    run: Callable[..., Any]
+    external: bool = False
+    """Whether it calls the user's Python code."""
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def items(value: Value) -> list[Value]:
+    found, tail = split_list(value)
+    if tail is not NIL:
+        raise TypeError(f"{value} is not a list")
+    return found
+
+
+def _text(value: Any) -> str:
+    from kbl.logic.printing import show
+
+    return value if type(value) is str else show(value)
+
+
+def _concat(*parts: Any) -> Value:
+    lists = all(type(part) is Compound for part in parts)
+    pieces: list[Any] = [items(part) if lists else _text(part) for part in parts]
+    if sum(map(len, pieces)) > MAX_TEXT:
+        raise OverflowError(f"a text or list may be at most {MAX_TEXT:,} long")
+    return make_list(item for piece in pieces for item in piece) if lists else "".join(pieces)
+
+
+def _range(low: Any, high: Any) -> Value:
+    if high - low > MAX_TEXT:
+        raise OverflowError(f"a text or list may be at most {MAX_TEXT:,} long")
+    return make_list(range(low, high + 1))  # type: ignore[no-any-return]
+
+
+def _table(kind: Any, runs: Mapping[str, Callable[..., Any]]) -> dict[str, Builtin]:
+    return {name: Builtin(name, kind, run) for name, run in runs.items()}
+
+
+# Python refuses to order text against a number, or compound terms at all, which is the meaning that kbl wants.
+COMPARISONS = _table(
+    "test",
+    {"=": operator.eq, "≠": operator.ne, "<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge},
+)
+ONE_OF = Builtin("∈", "generator", lambda *choices: set(choices))
+ITEM_OF = Builtin("∈", "generator", lambda value: set(items(value)))
+
+TESTS = _table(
+    "test",
+    {
+        "number": is_number,
+        "integer": lambda value: type(value) is int,
+        "text": lambda value: type(value) is str,
+        "is_list": lambda value: split_list(value)[1] is NIL,
+        "compound": lambda value: type(value) is Compound and value is not NIL,
+    },
+)
+"""Predicates of one argument. A user's own predicate of the same name takes their place."""
+
+_FUNCTIONS: dict[tuple[str, int], Callable[..., Any]] = {
+    **arithmetic.OPERATIONS,
+    ("length", 1): lambda value: len(value if type(value) is str else items(value)),
+    **{("concat", arity): _concat for arity in range(2, 31)},
+    ("lower", 1): lambda value: _text(value).lower(),
+    ("upper", 1): lambda value: _text(value).upper(),
+    ("sorted", 1): lambda value: make_list(sorted(items(value), key=sort_key)),
+    ("distinct", 1): lambda value: make_list(dict.fromkeys(items(value))),
+    ("range", 2): _range,
+}
+FUNCTIONS = {key: Builtin(key[0], "function", run) for key, run in _FUNCTIONS.items()}
+
+AGGREGATES = _table(
+    "function",
+    {
+        "count": len,
+        "sum": arithmetic.total,
+        "min": lambda values: min(values, default=None),
+        "max": lambda values: max(values, default=None),
+        "mean": lambda values: arithmetic.divide(arithmetic.total(values), len(values)) if values else None,
+    },
+)
+"""Each takes the list of its term's values."""
+
+
+def evaluate(term: Term) -> Term:
+    """Work out every built-in call whose arguments are known. Raises one of `FAULTS`."""
+    if is_value(term):
+        return term
+    term = map_children(term, evaluate)
+    if type(term) is Call and term.name != SET and all(map(is_value, term.args)):
+        function = FUNCTIONS.get((term.name, len(term.args)))
+        if function is not None:
+            return ANY if ANY in term.args else function.run(*term.args)  # type: ignore[no-any-return]
+    return term
+
+
+@cache
+def negated(test: Builtin) -> Builtin:
+    run = test.run
+    return Builtin(f"¬{test.name}", "test", lambda *args: not run(*args), test.external)
+
+
+_NO_RESULT = {"test": False, "function": None, "generator": ()}
+_ANY_RESULT = {"test": True, "function": ANY, "generator": (ANY,)}
+
+
+@cache
+def forgiving(builtin: Builtin, possibly: bool) -> Builtin:
+    """The built-in with each fault read as "could be anything" or, if not `possibly`, as "no result"."""
+    run, fallback = builtin.run, (_ANY_RESULT if possibly else _NO_RESULT)[builtin.kind]
+
+    def attempt(*args: Value) -> Any:
+        try:
+            return run(*args)
+        except FAULTS:
+            return fallback
+
+    return Builtin(builtin.name, builtin.kind, attempt, builtin.external)
+
+
+@cache
+def lenient(builtin: Builtin) -> Builtin:
+    """The built-in with an unknown argument giving "could be anything"."""
+    run, fallback = builtin.run, _ANY_RESULT[builtin.kind]
+    return Builtin(builtin.name, builtin.kind, lambda *args: fallback if ANY in args else run(*args), builtin.external)

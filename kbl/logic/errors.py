@@ -1,0 +1,105 @@
+"""Diagnostics are data: a code, a place, a message and a remedy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file, or text given directly."""
+
+    name: str
+    text: str = field(default="", repr=False)
+
+    def line(self, number: int) -> str:
+        lines = self.text.split("\n", number)
+        return lines[number - 1] if 0 < number <= len(lines) else ""
+
+
+class Place(NamedTuple):
+    """Lines and columns count from 1, in characters. Column 0 means the whole line, line 0 the whole file."""
+
+    source: Source
+    line: int = 0
+    column: int = 0
+    length: int = 1
+
+    @property
+    def file(self) -> str:
+        return self.source.name
+
+    def __str__(self) -> str:
+        return ":".join([self.file, *(str(n) for n in (self.line, self.column) if n)])
+
+    def excerpt(self) -> list[str]:
+        """The line, and under it a caret that allows for wide characters."""
+        from wcwidth import wcswidth
+
+        line = self.source.line(self.line)
+        if not line or not self.column:
+            return [line] if line else []
+        line = "".join(char if char.isprintable() or char == "\u3000" else " " for char in line)
+        start = self.column - 1
+        before, marked = line[max(0, start - 100) : start], line[start : start + min(self.length, 100)]
+        shown = before + line[start : start + 100]
+        return [shown, " " * wcswidth(before) + "^" * max(1, wcswidth(marked))]
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    code: str
+    place: Place | None
+    message: str
+    hint: str = ""
+    severity: Literal["error", "warning", "note"] = "error"
+
+    def __str__(self) -> str:
+        lines = [f"{f'{self.place}: ' if self.place else ''}{self.severity}: {self.message} [{self.code}]"]
+        if self.place:
+            lines += [f"    {line}" for line in self.place.excerpt()]
+        if self.hint:
+            lines.append(f"    fix: {self.hint}")
+        return "\n".join(lines)
+
+
+class KblError(Exception):
+    """The root of every error that kbl raises."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    @classmethod
+    def of(cls, code: str, message: str, place: Place | None = None, hint: str = "") -> Self:
+        return cls(Diagnostic(code, place, message, hint))
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class InputError(KblError):
+    """A file, a text or a value that cannot be taken as it is."""
+
+
+class EvaluationError(KblError):
+    """A query rests on something that cannot be worked out."""
+
+
+class LimitError(KblError):
+    """A limit was reached, so the answer is not known."""
+
+
+class ContradictionError(KblError):
+    """A query rests on both an atom and its denial, or on two values for one cell."""
+
+
+class LearningError(KblError):
+    """A learner cannot give rules for this input."""
+
+
+def raise_errors(diagnostics: list[Diagnostic]) -> None:
+    """Raise all the diagnostics together if any of them is an error."""
+    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        raise InputError(*diagnostics)

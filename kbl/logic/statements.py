@@ -1,0 +1,136 @@
+"""What a file is made of: facts, rules, queries and directives."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from kbl.logic.errors import Place
+from kbl.logic.formulas import Atom, Formula, Pred
+from kbl.logic.terms import Printable, Row, Value, Var
+
+Notes: TypeAlias = tuple[tuple[str, Value], ...]
+ColumnType: TypeAlias = Literal["number", "text", "any"]
+
+
+@dataclass(frozen=True)
+class Statement(Printable):
+    place: Place | None = field(default=None, compare=False, repr=False, kw_only=True)
+    bare: tuple[tuple[str, Place], ...] = field(default=(), compare=False, repr=False, kw_only=True)
+    """Each constant that was typed without quotes: the checker asks whether a variable was meant."""
+
+
+@dataclass(frozen=True)
+class Origin(Statement):
+    """`@learned id3(target = 保险类别, rows = 12)`: how the rules up to the next `@end` came about."""
+
+    method: str
+    notes: Notes = ()
+
+
+@dataclass(frozen=True)
+class EndLearned(Statement):
+    """`@end`."""
+
+
+@dataclass(frozen=True)
+class Rule(Statement):
+    """`[label] body → heads @(notes)`. With no heads it is a constraint; a fact with variables has the body `TRUE`."""
+
+    body: Formula
+    heads: tuple[Atom, ...]
+    label: str = ""
+    notes: Notes = ()
+    origin: Origin | None = field(default=None, compare=False)
+    prolog: bool = field(default=False, compare=False, repr=False)
+    """Whether it was typed in Prolog spelling."""
+
+
+@dataclass(frozen=True)
+class Fact(Statement):
+    atom: Atom
+    label: str = ""
+
+    @property
+    def row(self) -> Row:
+        return self.atom.args  # type: ignore[return-value]
+
+
+@dataclass(frozen=True, eq=False)
+class Facts(Statement):
+    """Many plain facts of one predicate, read in bulk. `lines` has one entry a row."""
+
+    pred: Pred
+    rows: Sequence[Row]
+    lines: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Query(Statement):
+    goal: Formula
+
+
+@dataclass(frozen=True)
+class Example(Statement):
+    """`@example scene → atom`. A counterexample's atom is denied. With no scene, the knowledge base is the scene."""
+
+    atom: Atom
+    scene: Formula | None = None
+
+
+@dataclass(frozen=True)
+class Command(Statement):
+    """A line such as `:learn id3 保险类别`, without its colon."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Include(Statement):
+    path: str
+
+
+@dataclass(frozen=True)
+class FactsFile(Statement):
+    """`@facts edge/2 from "…"`, or with `columns`, `@facts edge(src, dst) from "…"`."""
+
+    pred: Pred
+    path: str
+    columns: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class TableFile(Statement):
+    name: str
+    path: str
+    key: str | None = None
+
+
+@dataclass(frozen=True)
+class Columns(Statement):
+    """The columns of an attribute table. The name may be empty."""
+
+    name: str
+    columns: tuple[tuple[str, ColumnType], ...]
+
+    @property
+    def preds(self) -> list[Pred]:
+        return [Pred(name, 2) for name, _ in self.columns]
+
+
+@dataclass(frozen=True)
+class Declare(Statement):
+    kind: Literal["input", "open", "operational"]
+    preds: tuple[Pred, ...]
+
+
+@dataclass(frozen=True)
+class Ask(Statement):
+    """`@ask atom "prompt"`. With `answer`, it asks for that argument: a number, text, or one of `choices`."""
+
+    atom: Atom
+    prompt: str
+    answer: Var | None = None
+    kind: ColumnType = "any"
+    choices: tuple[Value, ...] = ()

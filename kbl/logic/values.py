@@ -1,0 +1,98 @@
+"""The border between Python's objects and kbl's values."""
+
+from __future__ import annotations
+
+import datetime
+import decimal
+import numbers
+import unicodedata
+from decimal import Decimal
+from typing import Any
+
+from kbl.logic.errors import InputError
+from kbl.logic.limits import MAX_DIGITS
+from kbl.logic.terms import ANY, NIL, Compound, Number, Row, Value, is_number, make_list, split_list
+
+EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
+ROUNDED = decimal.Context(prec=28)
+
+
+def canonical_number(number: Decimal) -> Number:
+    """`1.0` and `1` are one value, and so are `0.50` and `0.5`."""
+    if not number.is_finite():
+        raise ArithmeticError(f"{number} is not a finite number")
+    if abs(number.adjusted()) > MAX_DIGITS and number:
+        raise OverflowError(f"a number may have at most {MAX_DIGITS:,} digits")
+    return int(number) if number == number.to_integral_value() else EXACT.normalize(number)
+
+
+def parse_number(text: str) -> Number:
+    return int(text) if text.isdigit() and len(text) < 100 else canonical_number(Decimal(text))
+
+
+def from_python(thing: object) -> Value:
+    if type(thing) is str:
+        return thing if thing.isascii() else unicodedata.normalize("NFC", thing)
+    if type(thing) is int or (type(thing) is Compound and thing.ground):
+        return thing
+    if isinstance(thing, bool):
+        return "true" if thing else "false"
+    if isinstance(thing, numbers.Integral):
+        return int(thing)
+    if isinstance(thing, numbers.Rational):
+        return canonical_number(ROUNDED.divide(thing.numerator, thing.denominator))
+    if isinstance(thing, Decimal | numbers.Real):
+        try:
+            return canonical_number(Decimal(str(thing)))
+        except ArithmeticError as error:
+            raise InputError.of("bad-value", str(error)) from None
+    if isinstance(thing, str):
+        return from_python(str.__str__(thing))
+    if isinstance(thing, list | tuple):
+        return make_list(map(from_python, thing))  # type: ignore[no-any-return]
+    if isinstance(thing, datetime.date | datetime.time):
+        return thing.isoformat()
+    if type(thing).__module__ == "numpy" and hasattr(thing, "tolist"):
+        return from_python(thing.tolist())
+    raise InputError.of(
+        "bad-value", f"{thing!r} is not a value", hint="pass text, a number, a boolean, a date or a list of these"
+    )
+
+
+def to_python(value: Value) -> Any:
+    """A list becomes a Python list; every other value already is a Python object."""
+    if type(value) is not Compound:
+        return value
+    items, tail = split_list(value)
+    return [to_python(item) for item in items] if tail is NIL else value
+
+
+def sort_key(value: Value) -> tuple[Any, ...]:
+    """One order over all values: numbers, text, compound terms, then `_`."""
+    if type(value) is str:
+        return 1, value
+    if is_number(value):
+        return 0, value
+    if value is ANY:
+        return (3,)
+    flat: list[Any] = [2]
+    waiting: list[Any] = [value]
+    while waiting:
+        part = waiting.pop()
+        if type(part) is Compound:
+            flat.append((2, len(part.args), part.name))
+            waiting += reversed(part.args)
+        else:
+            flat.append(sort_key(part))
+    return tuple(flat)
+
+
+def row_key(row: Row) -> list[tuple[Any, ...]]:
+    return [sort_key(value) for value in row]
+
+
+def sorted_rows(rows: Any) -> list[Row]:
+    try:
+        return sorted(rows)
+    except TypeError:  # a column mixes kinds of value
+        return sorted(rows, key=row_key)
