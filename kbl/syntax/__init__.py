@@ -1,0 +1,1 @@
+"""Text to statements. No Lark type leaves this folder."""
