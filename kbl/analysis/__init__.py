@@ -1,0 +1,1 @@
+"""Checks on a set of rules, and its rewrites into the plain form that the engine runs."""

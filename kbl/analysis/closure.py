@@ -1,0 +1,49 @@
+"""Evaluates `p(x,y) ∧ p(y,z) → p(x,z)` one step at a time, which derives each pair far fewer times."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kbl.analysis.core import CoreRule, Match, RuleSet, copy_rule
+from kbl.analysis.graph import Components
+from kbl.analysis.modes import Modes
+from kbl.logic.formulas import Pred
+from kbl.logic.terms import Var
+
+
+def _is_transitivity(rule: CoreRule) -> bool:
+    if len(rule.body) != 2 or len(rule.args) != 2 or len(rule.variables) != 3:
+        return False
+    first, last = rule.args
+    middle = rule.variables[2]
+    chain = {Match(rule.head, (first, middle)), Match(rule.head, (middle, last))}
+    return type(first) is type(last) is Var and first != last and set(rule.body) == chain
+
+
+class Linearised:
+    """The same relations as `rules` defines. Sound only when transitivity is a predicate's one recursive rule."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self._original = rules
+        self._components, self._modes = Components(rules), Modes(rules)
+        self._rules: dict[Pred, Sequence[CoreRule]] = {}
+
+    def rules(self, pred: Pred) -> Sequence[CoreRule]:
+        rules = self._rules.get(pred)
+        if rules is None:
+            rules = self._rules[pred] = self._rewritten(pred)
+        return rules
+
+    def _rewritten(self, pred: Pred) -> Sequence[CoreRule]:
+        rules = self._original.rules(pred)
+        recursive = [rule for rule in rules if any(goal.pred == pred for goal in rule.readings)]
+        if not recursive or not all(map(_is_transitivity, recursive)):
+            return rules
+        if len(self._components[pred].preds) > 1 or not self._modes.enumerable(pred):
+            return rules
+        step = pred.as_role("step")
+        self._rules[step] = [replace(rule, head=step) for rule in rules if rule not in recursive]
+        first, last, middle = recursive[0].variables
+        longer = replace(recursive[0], body=(Match(pred, (first, middle)), Match(step, (middle, last))))
+        return [copy_rule(pred, step), longer]

@@ -1,0 +1,163 @@
+"""The plain form of rules that every rewrite reads and writes, and that the engine runs.
+
+A core rule is a conjunction of goals whose arguments are variables or values. Its meaning is two-valued and does not
+depend on the order of its goals.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Final, Protocol, TypeAlias
+
+from kbl.logic.builtins import Builtin
+from kbl.logic.formulas import Formula, Pred
+from kbl.logic.printing import show_rule
+from kbl.logic.statements import Rule
+from kbl.logic.terms import Var
+
+Arg: TypeAlias = Any
+"""A `Var` or a value; in an `Absent`, also None for "anything"."""
+
+
+def variables_in(args: Iterable[Arg]) -> frozenset[Var]:
+    return frozenset([arg for arg in args if type(arg) is Var])
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class _Goal:
+    shown: Formula | None = field(default=None, compare=False, repr=False, kw_only=True)
+    """The user's condition that this goal stands for in a proof."""
+    variables: frozenset[Var] = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.variables = variables_in(self.terms)
+
+    @property
+    def terms(self) -> tuple[Arg, ...]:
+        return self.args  # type: ignore[attr-defined,no-any-return]
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Match(_Goal):
+    pred: Pred
+    args: tuple[Arg, ...]
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Absent(_Goal):
+    pred: Pred
+    args: tuple[Arg, ...]
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Same(_Goal):
+    """Two arguments are equal; either gives the other its value."""
+
+    args: tuple[Arg, Arg]
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class _Producer(_Goal):
+    args: tuple[Arg, ...]
+    result: Arg
+
+    @property
+    def terms(self) -> tuple[Arg, ...]:
+        return *self.args, self.result
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Build(_Producer):
+    """`result` is the compound `name(args…)`; it is put together or taken apart."""
+
+    name: str
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Apply(_Producer):
+    """A built-in. A test has the result None; a result that is already bound is compared."""
+
+    builtin: Builtin
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Reduce(_Producer):
+    """An aggregate of the last column of the rows of `pred` that begin with `args`."""
+
+    builtin: Builtin
+    pred: Pred
+
+
+Goal: TypeAlias = Match | Absent | Same | Build | Apply | Reduce
+Reading: TypeAlias = Match | Absent | Reduce
+READING: Final = (Match, Absent, Reduce)
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class CoreRule:
+    head: Pred
+    args: tuple[Arg, ...]
+    body: tuple[Goal, ...]
+    source: Rule | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [goal for goal in self.body if isinstance(goal, READING)]
+
+    @property
+    def variables(self) -> list[Var]:
+        terms = itertools.chain(self.args, *(goal.terms for goal in self.body))
+        return list(dict.fromkeys(term for term in terms if type(term) is Var))
+
+
+QUERY: Final = "?"
+"""The label of the headless rule that stands for a query."""
+
+
+def describe(source: Rule | None) -> str:
+    """A rule as an error message names it."""
+    if source is None:
+        return "a table's own rules"
+    if source.label == QUERY:
+        return f"the query {source.body}"
+    return f"the rule {f'[{source.label}] ' if source.label else ''}{show_rule(source)}"
+
+
+class RuleSet(Protocol):
+    def rules(self, pred: Pred) -> Sequence[CoreRule]:
+        """No rules means that the predicate's rows are stored."""
+
+
+def stated(pred: Pred) -> Pred:
+    """The stated facts of a predicate, without what rules conclude."""
+    return pred.as_role("stated")
+
+
+def storage_key(pred: Pred) -> Pred:
+    return Pred(pred.name, pred.arity, pred.role.removesuffix("/stated"))
+
+
+def placeholders(count: int, stem: str = "#") -> tuple[Var, ...]:
+    return tuple([Var(f"{stem}{number}") for number in range(count)])
+
+
+def copy_rule(head: Pred, origin: Pred) -> CoreRule:
+    args = placeholders(head.arity)
+    return CoreRule(head, args, (Match(origin, args),))
+
+
+def positions_bound(args: Sequence[Arg], bound: Container[Var]) -> tuple[int, ...]:
+    return tuple([i for i, arg in enumerate(args) if (arg in bound if type(arg) is Var else arg is not None)])
+
+
+def pick(args: Sequence[Arg], positions: Iterable[int]) -> tuple[Arg, ...]:
+    return tuple([args[i] for i in positions])
+
+
+_serials = itertools.count(1)
+
+
+def helper_pred(role: str, arity: int) -> Pred:
+    return Pred(str(next(_serials)), arity, f"/{role}")

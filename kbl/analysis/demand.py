@@ -1,0 +1,215 @@
+"""Backward chaining as a rewrite: each predicate is computed only for the arguments that are asked for (magic sets)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from kbl.analysis.core import (
+    READING,
+    Apply,
+    Build,
+    CoreRule,
+    Goal,
+    Match,
+    RuleSet,
+    Same,
+    copy_rule,
+    pick,
+    placeholders,
+    positions_bound,
+    variables_in,
+)
+from kbl.analysis.graph import Components
+from kbl.analysis.modes import Modes, run_greedily
+from kbl.logic.formulas import Pred
+from kbl.logic.terms import Var
+
+Order = Callable[[Sequence[Goal], set[Var], Container[Pred]], list[Goal]]
+"""Orders goals, given the variables bound so far and the predicates of the caller's own recursion."""
+
+
+class Use(NamedTuple):
+    """A predicate as it is called. With no bound position it is computed whole, under its own name."""
+
+    pred: Pred
+    bound: tuple[int, ...] = ()
+    single: bool = False
+    """Whether it is asked for a fixed few arguments, not for as many as there is data."""
+
+    @property
+    def answers(self) -> Pred:
+        return self._named("for", self.pred.arity) if self.bound else self.pred
+
+    @property
+    def wanted(self) -> Pred:
+        return self._named("wanted", len(self.bound))
+
+    def _named(self, role: str, arity: int) -> Pred:
+        return self.pred.as_role(f"{role}{','.join(map(str, self.bound))}{'!' * self.single}", arity)
+
+
+@dataclass
+class Rewritten:
+    root: Use
+    seeds: Pred
+    """Holds the arguments that the caller asks for. It is an input."""
+    rules: dict[Pred, list[CoreRule]] = field(default_factory=dict)
+    uses: dict[Pred, Use] = field(default_factory=dict)
+    """By the name of their answers."""
+    relied_on: set[Pred] = field(default_factory=set)
+    """Derived predicates that were taken as already computed."""
+
+
+class Demand:
+    """`complete` predicates are at hand. A rule that begins with a `focus` predicate passes its rows on as demand."""
+
+    def __init__(
+        self,
+        rules: RuleSet,
+        modes: Modes,
+        components: Components,
+        order: Order,
+        complete: Container[Pred],
+        focus: Container[Pred] = (),
+    ) -> None:
+        self._rules, self._modes, self._components, self._order = rules, modes, components, order
+        self._complete, self._focus = complete, focus
+        self._whole: set[Pred] = set()
+
+    def rewrite(self, root: Use) -> Rewritten:
+        while True:
+            self._result = Rewritten(self._use(root.pred, root.bound, root.single), root.wanted.as_role("seeds"))
+            self._waiting: list[Use] = []
+            self._need(self._result.root)
+            while self._waiting:
+                self._define(self._waiting.pop())
+            # What is computed whole anyway also serves the calls that would ask for a part.
+            uses = self._result.uses.values()
+            whole = {use.pred for use in uses if not use.bound}
+            if not any(use.bound and use.pred in whole for use in uses):
+                break
+            self._whole |= whole
+        result = self._result
+        if result.root.wanted in result.rules:
+            self._emit(copy_rule(result.root.wanted, result.seeds))
+        elif result.root.bound:
+            result.seeds = result.root.wanted
+        return result
+
+    def _use(self, pred: Pred, bound: tuple[int, ...], single: bool) -> Use:
+        if not bound or pred in self._whole or pred in self._complete or not self._rules.rules(pred):
+            return Use(pred)
+        use = Use(pred, bound, single)
+        return use._replace(single=False) if self._components[pred].recursive and not self._is_tail_call(use) else use
+
+    def _need(self, use: Use) -> None:
+        if use.answers in self._result.uses or not self._rules.rules(use.pred):
+            return
+        if use.pred in self._complete:
+            self._result.relied_on.add(use.pred)
+        else:
+            self._result.uses[use.answers] = use
+            self._waiting.append(use)
+
+    def _emit(self, rule: CoreRule) -> None:
+        if rule.body != (Match(rule.head, rule.args),):
+            self._result.rules.setdefault(rule.head, []).append(rule)
+
+    def _define(self, use: Use) -> None:
+        if use.single and self._components[use.pred].recursive:
+            self._define_tail_calls(use)
+            return
+        for rule in self._rules.rules(use.pred):
+            start = [Match(use.wanted, pick(rule.args, use.bound))] if use.bound else []
+            goals = rule.body
+            if goals and type(goals[0]) is Match and goals[0].pred in self._focus:
+                self._need(Use(goals[0].pred))
+                start, goals = [goals[0]], goals[1:]
+            body = self._body(rule, goals, start, use.single)
+            self._emit(rule if body is rule.body else CoreRule(use.answers, rule.args, body, rule.source))
+
+    def _body(self, rule: CoreRule, goals: tuple[Goal, ...], start: list[Match], single: bool) -> tuple[Goal, ...]:
+        """The goals with each call renamed to its use, emitting the rule that passes demand to each."""
+        own = self._components[rule.head].preds
+        if not start and not self._has_lead(goals, own):
+            for goal in rule.readings:
+                self._need(Use(goal.pred))
+            return goals
+        body: list[Goal] = list(start)
+        bound = set(start[0].variables) if start else set()
+        fixed = set(bound) if single else set()
+        focused, computed = set(bound), set[Var]()
+        for goal in self._order(goals, set(bound), own):
+            led = any(arg in focused if type(arg) is Var else arg is not None for arg in goal.args)
+            if isinstance(goal, READING):
+                positions = positions_bound(goal.args, bound)
+                if self._modes.enumerable(goal.pred):
+                    if not start and not (led and goal.pred not in own and self._is_costly(goal.pred)):
+                        positions = ()
+                    elif goal.pred in own:  # demand for computed values could go on for ever
+                        positions = positions_bound(goal.args, bound - computed)
+                use = self._use(goal.pred, positions, variables_in(pick(goal.args, positions)) <= fixed)
+                self._need(use)
+                if use.bound:
+                    self._emit(CoreRule(use.wanted, pick(goal.args, use.bound), tuple(body), rule.source))
+                    goal = replace(goal, pred=use.answers)
+            new = goal.variables - bound
+            builds = type(goal) is Apply or (type(goal) is Build and goal.result in new)
+            if builds or (isinstance(goal, Same | Build) and not computed.isdisjoint(goal.variables)):
+                computed |= new
+            if led:
+                focused |= new
+            bound |= new
+            body.append(goal)
+        return tuple(body)
+
+    def _has_lead(self, goals: Sequence[Goal], own: Container[Pred]) -> bool:
+        """Whether a rule that is computed whole has anything to pass on. Most have not, and need no ordering."""
+        readings = [goal for goal in goals if isinstance(goal, READING)]
+        if any(not self._modes.enumerable(goal.pred) for goal in readings):
+            return True
+        constants = any(type(arg) is not Var and arg is not None for goal in goals for arg in goal.args)
+        return constants and any(goal.pred not in own and self._is_costly(goal.pred) for goal in readings)
+
+    def _is_costly(self, pred: Pred) -> bool:
+        return pred not in self._complete and self._components[pred].rests_on_recursion
+
+    def _is_tail_call(self, use: Use) -> bool:
+        """Whether each recursive call comes last and hands its answers back unchanged."""
+        component = self._components[use.pred]
+        if len(component.preds) > 1 or not self._modes.enumerable(use.pred) or component.inventing:
+            return False
+        free = [i for i in range(use.pred.arity) if i not in use.bound]
+        for rule in self._rules.rules(use.pred):
+            calls = [goal for goal in rule.readings if goal.pred == use.pred]
+            if not calls:
+                continue
+            rest = [goal for goal in rule.body if goal is not calls[0]]
+            answers, bound = pick(rule.args, free), set(variables_in(pick(rule.args, use.bound)))
+            if len(calls) > 1 or pick(calls[0].args, free) != answers or len(variables_in(answers)) < len(free):
+                return False
+            if any(isinstance(goal, Apply | Build) and goal.result is not None and goal.args for goal in rest):
+                return False
+            if run_greedily(rest, bound, self._modes.ready) or not bound.isdisjoint(answers):
+                return False
+            if not variables_in(pick(calls[0].args, use.bound)) <= bound:
+                return False
+        return True
+
+    def _define_tail_calls(self, use: Use) -> None:
+        """Follow the calls and answer only the first, so that a chain of n calls does not make n² answers."""
+        first = placeholders(len(use.bound), "#first")
+        reached = use.wanted.as_role("reached", 2 * len(first))
+        self._emit(CoreRule(reached, first + first, (Match(use.wanted, first),)))
+        for rule in self._rules.rules(use.pred):
+            call = next((goal for goal in rule.readings if goal.pred == use.pred), None)
+            start = Match(reached, first + pick(rule.args, use.bound))
+            body = self._body(rule, tuple(goal for goal in rule.body if goal is not call), [start], single=False)
+            if call:
+                self._emit(CoreRule(reached, first + pick(call.args, use.bound), body, rule.source))
+            else:
+                given = dict(zip(use.bound, first, strict=True))
+                args = tuple(given.get(i, arg) for i, arg in enumerate(rule.args))
+                self._emit(CoreRule(use.answers, args, body, rule.source))
