@@ -1,0 +1,1 @@
+"""Relations, join planning, the fixpoint with its two executors, and incremental upkeep."""

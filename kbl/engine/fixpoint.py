@@ -1,0 +1,162 @@
+"""Semi-naive evaluation of one stage: the only inference loop, whichever executor does the work."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+from kbl.analysis.core import CoreRule
+from kbl.analysis.stages import Stage
+from kbl.engine.budget import Budget, Fault
+from kbl.engine.codebook import Codebook
+from kbl.engine.relations import Relation, RowSet
+from kbl.engine.rows.codegen import Relations
+from kbl.engine.rows.workspace import GrowingRows, RowWorkspace
+from kbl.engine.staged import Planned, plans_for
+from kbl.logic.builtins import FAULTS
+from kbl.logic.formulas import Pred
+
+BULK = 1500.0
+"""The rows of work in one round from which NumPy repays its cost per call."""
+_IMPORT_COST = 20
+"""How many times more it takes to repay importing NumPy as well."""
+
+
+class Growing(Protocol):
+    """A relation under construction. An offered row is new for exactly one round, and then only in the total."""
+
+    offered: Any
+
+    def __len__(self) -> int: ...
+
+    def offer(self, rows: Relation) -> None: ...
+
+    def advance(self) -> Any: ...
+
+    def total(self) -> Relation: ...
+
+    def waiting(self) -> Relation: ...
+
+
+class Workspace(Protocol):
+    @property
+    def growing(self) -> Mapping[Pred, Growing]: ...
+
+    def step(self, planned: Planned) -> Callable[[Any], None]:
+        """A function that runs the plan on some new rows, and offers its conclusions."""
+
+
+def _bulk() -> float:
+    return BULK if "numpy" in sys.modules else BULK * _IMPORT_COST
+
+
+class Fixpoint:
+    def __init__(self, stage: Stage, inputs: Relations, book: Codebook, budget: Budget) -> None:
+        self._stage, self._inputs, self._book, self._budget = stage, inputs, book, budget
+        self._plans = plans_for(stage, inputs)
+        self._in_columns = self._plans.cost >= _bulk()
+        self._workspace: Workspace = self._new_workspace({})
+        self._steps: dict[Pred, list[tuple[CoreRule, Callable[[Any], None], Growing]]] = {}
+        self._pending: dict[Pred, CoreRule] = {}
+        self._rounds = self._derived = 0
+        self.stopped_early = False
+        # The demand that waits behind each gate, by the gate's `done` and, the same lists, by its `wanted`.
+        self._behind: dict[Pred, list[Relation]] = {}
+        self._arriving: dict[Pred, list[Relation]] = {}
+        for _, done, wanted in stage.gates:
+            if wanted is not None and wanted in stage.preds:
+                self._behind[done] = self._arriving[wanted] = []
+            else:
+                self._behind[done] = [RowSet([()]) if wanted is None else inputs[wanted]]
+
+    def run(self) -> dict[Pred, Relation]:
+        for planned in self._plans.initial:
+            try:
+                self._workspace.step(planned)(None)
+            except FAULTS as fault:
+                raise Fault(planned.plan.rule.source) from fault
+            self._pending[planned.plan.rule.head] = planned.plan.rule
+        if self._stage.recursive:
+            self._iterate()
+            while not self.stopped_early and self._open_gate():
+                self._iterate()
+        else:
+            for pred, rule in self._pending.items():
+                self._budget.spend(len(self._workspace.growing[pred].advance()), rule)
+        return {pred: growing.total() for pred, growing in self._workspace.growing.items()}
+
+    def _iterate(self) -> None:
+        pending, goal, bulk = self._pending, self._stage.goal, _bulk()
+        thin_rounds = unspent = 0
+        while pending:
+            pred = next(iter(pending))
+            growing = self._workspace.growing[pred]
+            if not self._in_columns and len(growing.offered) >= bulk:
+                self._switch()
+                continue
+            rule, new = pending.pop(pred), growing.advance()
+            size = len(new)
+            if not size:
+                continue
+            if pred == goal:
+                self.stopped_early = True
+                return
+            if pred in self._arriving:
+                self._arriving[pred].append(new)
+            self._rounds += 1
+            unspent += size
+            if unspent > 4096:
+                self._spend(unspent, rule)
+                unspent = 0
+            for rule, step, head in self._steps.get(pred) or self._prepare(pred):
+                try:
+                    step(new)
+                except FAULTS as fault:
+                    raise Fault(rule.source) from fault
+                if head.offered:
+                    pending[rule.head] = rule
+            # Go back to rows once thin rounds have cost more than the conversion will.
+            if self._in_columns and size < BULK / 20:
+                thin_rounds += 1
+                if thin_rounds * BULK / 10 > self._derived + unspent + BULK:
+                    thin_rounds = 0
+                    self._switch()
+        if unspent:
+            self._spend(unspent, rule)
+
+    def _spend(self, facts: int, rule: CoreRule) -> None:
+        self._derived += facts
+        self._budget.spend(facts, rule)
+        self._budget.check_invention(self._stage, self._rounds, self._derived)
+
+    def _prepare(self, pred: Pred) -> list[tuple[CoreRule, Callable[[Any], None], Growing]]:
+        workspace = self._workspace
+        steps = self._steps[pred] = [
+            (planned.plan.rule, workspace.step(planned), workspace.growing[planned.plan.rule.head])
+            for planned in self._plans.triggered_by(pred, self._inputs)
+        ]
+        return steps
+
+    def _open_gate(self) -> bool:
+        gate = next((gate for gate in self._stage.gates if self._behind[gate.done]), None)
+        if gate is None:
+            return False
+        for rows in self._behind[gate.done]:
+            self._workspace.growing[gate.done].offer(rows)
+        self._behind[gate.done].clear()
+        self._pending[gate.done] = self._stage.rules[0]
+        return True
+
+    def _new_workspace(self, carried: Mapping[Pred, tuple[Relation, Relation]]) -> Workspace:
+        if self._in_columns:
+            from kbl.engine.columns.workspace import ColumnWorkspace
+
+            return ColumnWorkspace(self._stage, self._inputs, carried, self._book, self._budget)
+        return RowWorkspace({pred: GrowingRows(*carried.get(pred, ())) for pred in self._stage.preds}, self._inputs)
+
+    def _switch(self) -> None:
+        carried = {pred: (growing.total(), growing.waiting()) for pred, growing in self._workspace.growing.items()}
+        self._in_columns = not self._in_columns
+        self._workspace = self._new_workspace(carried)
+        self._steps.clear()

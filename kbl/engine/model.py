@@ -1,0 +1,142 @@
+"""The relations that a program and one set of facts give, computed when they are asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from kbl.analysis.core import storage_key
+from kbl.analysis.demand import Use
+from kbl.analysis.stages import Stage
+from kbl.engine.budget import Budget
+from kbl.engine.codebook import Codebook
+from kbl.engine.fixpoint import Fixpoint
+from kbl.engine.program import Program, Scheduler, Variant
+from kbl.engine.relations import EMPTY, SMALL, Positions, Relation, RowSet
+from kbl.engine.schedule import Evaluation, Schedule
+from kbl.engine.upkeep import Upkeep
+from kbl.logic.formulas import Pred
+from kbl.logic.limits import Limits
+from kbl.logic.terms import Row
+
+HEAVY = 500
+"""A stage that reads or derives this many rows is kept up to date; a lighter one is simply run again."""
+
+
+class Kept(NamedTuple):
+    """A stage with the inputs that it last had, and what it derived from them."""
+
+    stage: Stage
+    relations: dict[Pred, Relation]
+
+
+class Model:
+    """Two-valued, over the rules of one variant. Raises `Fault`; `Outcomes` is the face that deals with those."""
+
+    def __init__(
+        self,
+        program: Program,
+        facts: Mapping[Pred, Relation],
+        book: Codebook,
+        limits: Limits,
+        earlier: Model | None = None,
+    ) -> None:
+        self.program, self.facts, self.book, self.limits = program, facts, book, limits
+        self.variant = earlier.variant if earlier else program.variant
+        self._kept: dict[Pred, Kept] = dict(earlier._kept) if earlier else {}
+        self._fresh: dict[Pred, Relation] = {}
+        self._little: bool | None = None
+        self.adopt(program.variant)
+
+    def adopt(self, variant: Variant) -> None:
+        """Take other rules. A kept stage stays only if its own rules are the same."""
+        if variant is not self.variant:
+            rules = variant.scheduler.rules
+            with self.program.lock:
+                stages = {kept.stage for kept in self._kept.values()}
+                same = {s for s in stages if s.rules == tuple(rule for pred in s.preds for rule in rules.rules(pred))}
+                same = {s for s in same if set(s.preds) == set(variant.scheduler.components[s.preds[0]].preds)}
+            self._kept = {pred: kept for pred, kept in self._kept.items() if kept.stage in same}
+            self.variant = variant
+
+    def at_hand(self, pred: Pred) -> Relation | None:
+        """The whole relation, if having it takes no work."""
+        relation = self._fresh.get(pred)
+        if relation is None and not self._is_derived(pred):
+            relation = self._fresh[pred] = self.facts.get(storage_key(pred), EMPTY)
+        return relation
+
+    def _is_derived(self, pred: Pred) -> bool:
+        with self.program.lock:
+            return bool(self.variant.scheduler.rules.rules(pred))
+
+    def relation(self, pred: Pred) -> Relation:
+        return self.solve(pred, (), ())
+
+    def solve(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Relation:
+        """Has every row of `pred` whose values at `bound` are one of the seeds, and perhaps other true rows."""
+        relation = self.at_hand(pred)
+        if relation is not None:
+            return relation
+        if pred in self._kept:
+            self._refresh(pred)
+            return self._fresh[pred]
+        if self._little is None:
+            self._little = sum(map(len, self.facts.values())) <= SMALL
+        if self._little and (schedule := self.variant.scheduler.shallow_schedule(pred)):
+            inputs = {own: self.facts.get(key, EMPTY) for own, key in schedule.stored}
+            self._fresh.update(schedule.run_on_little(inputs, self.book, Budget(self.limits)))
+            return self._fresh[pred]
+        evaluation, schedule = self.evaluate(Use(pred, bound, len(seeds) == 1), seeds)
+        return evaluation.relations[schedule.answers]  # type: ignore[index]
+
+    def evaluate(
+        self, use: Use, seeds: Collection[Row], scheduler: Scheduler | None = None, given: Mapping[Pred, Relation] = {}
+    ) -> tuple[Evaluation, Schedule]:
+        """Run one call. Another `scheduler` may add helper rules to this model's, reading the `given` relations."""
+        first_proof = scheduler is None and use.single and len(use.bound) == use.pred.arity
+        complete = self._fresh.keys() | self._kept.keys() | given.keys() if self._kept or given else self._fresh.keys()
+        schedule = (scheduler or self.variant.scheduler).schedule(use, complete, first_proof)
+        relations = dict(given)
+        if schedule.seeds:
+            relations[schedule.seeds] = RowSet(seeds)
+        for pred in schedule.inputs:
+            if pred not in relations:
+                relations[pred] = self.relation(pred)
+        evaluation = schedule.run(relations, self.book, Budget(self.limits))
+        if scheduler is None and schedule.whole:
+            self._keep(schedule, evaluation)
+        return evaluation, schedule
+
+    def _keep(self, schedule: Schedule, evaluation: Evaluation) -> None:
+        relations, whole = evaluation.relations, schedule.whole - evaluation.unfinished
+        self._fresh.update((pred, relations[pred]) for pred in whole)
+        plain = whole.union(schedule.inputs)
+        for stage in schedule.stages:
+            if whole.issuperset(stage.preds) and plain.issuperset(stage.inputs) and not stage.goal:
+                self._remember(stage, {pred: relations[pred] for pred in (*stage.inputs, *stage.preds)})
+
+    def _remember(self, stage: Stage, relations: dict[Pred, Relation]) -> None:
+        if stage.preds[0] in self._kept or sum(map(len, relations.values())) >= HEAVY:
+            self._kept.update(dict.fromkeys(stage.preds, Kept(stage, relations)))
+
+    def _refresh(self, pred: Pred) -> None:
+        waiting = [pred]
+        while waiting:
+            stage, old = self._kept[waiting[-1]]
+            if stale := [own for own in stage.inputs if own in self._kept and own not in self._fresh]:
+                waiting += stale
+            elif waiting.pop() not in self._fresh:
+                inputs = {own: self.relation(own) for own in stage.inputs}
+                results = self._updated(stage, old, inputs)
+                self._remember(stage, inputs | results)
+                self._fresh.update(results)
+
+    def _updated(self, stage: Stage, old: dict[Pred, Relation], inputs: dict[Pred, Relation]) -> dict[Pred, Relation]:
+        if all(old[pred] is relation for pred, relation in inputs.items()):
+            return {pred: old[pred] for pred in stage.preds}
+        if "upkeep" not in stage.compiled:
+            stage.compiled["upkeep"] = Upkeep(stage)
+        upkeep: Upkeep = stage.compiled["upkeep"]
+        budget = Budget(self.limits)
+        return upkeep.update(old, inputs, self.book, budget) or Fixpoint(stage, inputs, self.book, budget).run()

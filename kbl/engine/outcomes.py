@@ -1,0 +1,131 @@
+"""Three-valued answers: finds the doubts that a call can meet, and evaluates the variant that allows for them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from kbl.analysis.core import Apply, CoreRule, helper_pred, pick, placeholders
+from kbl.analysis.definitions import clash
+from kbl.engine.budget import Fault
+from kbl.engine.model import Model
+from kbl.engine.program import Variant
+from kbl.engine.relations import Positions, Relation, RowSet, matching
+from kbl.logic.builtins import Builtin
+from kbl.logic.formulas import DENIED, Pred
+from kbl.logic.terms import Row
+
+T = TypeVar("T")
+
+
+class Outcome(NamedTuple):
+    certain: Collection[Row]
+    undecided: list[Row]
+    """Possible but not certain. These rows may hold ANY."""
+
+
+def _select(relation: Relation, bound: Positions, seeds: Collection[Row], arity: int) -> Collection[Row]:
+    if not bound:
+        return relation
+    if len(bound) == arity:
+        return [seed for seed in seeds if seed in relation]
+    if len(seeds) == 1:
+        return matching(relation, bound, *seeds)
+    return [row for seed in seeds for row in matching(relation, bound, seed)]
+
+
+class Outcomes:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._views: dict[Pred, Outcomes] = {}
+
+    def retrying(self, work: Callable[[], T]) -> T:
+        """After a fault, do the work again with rules that take that fault as a doubt."""
+        while True:
+            try:
+                return work()
+            except Fault as fault:
+                if fault.source is None or fault.source in self.model.variant.doubts.faulty:
+                    raise
+                self._doubt(faulty=[fault.source])
+
+    def _doubt(self, **doubts: Collection[object]) -> None:
+        model, program = self.model, self.model.program
+        program.doubt(**doubts)  # type: ignore[arg-type]
+        clashing = model.variant.doubts.clashing
+        model.adopt(
+            Variant(program, replace(program.variant.doubts, clashing=clashing)) if clashing else program.variant
+        )
+
+    def solve(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Outcome:
+        """The rows of `pred` whose values at `bound` are one of the distinct seeds. Call it on `view(pred)`."""
+        return self.retrying(lambda: self._solve(pred, bound, seeds))
+
+    def _solve(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Outcome:
+        model = self.model
+        certain = _select(model.solve(pred, bound, seeds), bound, seeds, pred.arity)
+        if len(bound) == pred.arity and len(certain) == len(seeds):
+            return Outcome(certain, [])
+        with model.program.lock:
+            three_valued = model.variant.three_valued
+            if pred not in three_valued.uncertain:
+                return Outcome(certain, [])
+            possible = three_valued.possible(pred, tuple(i for i in bound if i in three_valued.wild(pred)))
+        rows = _select(model.solve(possible, bound, seeds), bound, seeds, pred.arity)
+        return Outcome(certain, list(set(rows).difference(certain)))
+
+    def view(self, pred: Pred) -> Outcomes:
+        """What answers for `pred`: this object, or one in which the contradictions that it can meet are doubts."""
+        view = self._views.get(pred)
+        if view is None:
+            view = self._views[pred] = self.retrying(lambda: self._find_view(pred))
+        return view
+
+    def _find_view(self, pred: Pred) -> Outcomes:
+        model, program = self.model, self.model.program
+        reach = program.reach(pred)
+        denied = [
+            p
+            for key, rows in model.facts.items()
+            if key.role == DENIED and len(rows) and (p := Pred(*key[:2])) in reach.preds
+        ]
+        suspects = dict.fromkeys([*denied, *reach.concluded_twice])
+        if reach.columns:
+            self._find_gaps(reach.columns, [p for p in reach.columns if p in denied or p.denial in reach.preds])
+        clashes = {suspect: rows for suspect in suspects if (rows := self._contradictory(suspect))}
+        if not clashes:
+            return self
+        facts = {**model.facts, **{name: rows for name, rows in clashes.values() if rows is not None}}
+        side = Model(program, facts, model.book, model.limits)
+        clashing = frozenset((suspect, name) for suspect, (name, _) in clashes.items())
+        side.adopt(Variant(program, replace(model.variant.doubts, clashing=clashing)))
+        return Outcomes(side)
+
+    def _find_gaps(self, columns: tuple[Pred, ...], denied: list[Pred]) -> None:
+        doubts = self.model.variant.doubts
+        unsure = tuple([column for column in columns if column not in doubts.gappy])
+        gappy = (
+            [Pred(name, 2) for (name,) in self.model.relation(self.model.program.gap_finder(unsure))] if unsure else []
+        )  # type: ignore[arg-type]
+        if gappy or not doubts.denied.issuperset(denied):
+            self._doubt(gappy=gappy, denied=denied)
+
+    def _contradictory(self, pred: Pred) -> tuple[Pred, Relation | None] | None:
+        """A predicate for the contradictory rows of `pred`, with those rows if they can be listed."""
+        model, program = self.model, self.model.program
+        with program.lock:
+            enumerable = program.modes.enumerable(clash(pred))
+        if enumerable:
+            rows = model.relation(clash(pred))
+            return (pred.as_role("contradictory"), RowSet(rows)) if len(rows) else None
+        everywhere, args = tuple(range(pred.arity)), placeholders(pred.arity)
+        test = Builtin(
+            "contradictory",
+            "test",
+            lambda *row: row in self.retrying(lambda: model.solve(clash(pred), everywhere, [row])),
+        )
+        name = helper_pred("contradictory", pred.arity)
+        with program.lock:
+            program.definitions.add([CoreRule(name, args, (Apply(pick(args, everywhere), None, test),))])
+        return name, None

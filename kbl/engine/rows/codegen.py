@@ -1,0 +1,206 @@
+"""Writes a plan as nested Python loops.
+
+The source holds only generated names: values, predicates and built-ins are passed in. So no rule can smuggle code in,
+and rules of the same shape share one compiled function.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from kbl.analysis.core import Absent, Apply, Arg, Build, Goal, Match, Reading, Reduce, Same, positions_bound
+from kbl.engine.planner import Plan
+from kbl.engine.relations import Positions, Relation, RowSet
+from kbl.logic.formulas import Pred
+from kbl.logic.terms import Compound, Row, Var
+
+Relations = Mapping[Pred, Relation]
+Step = Callable[[Any, Callable[[Row], None]], None]
+"""Takes the new rows, if the plan starts from them, and the function that receives each conclusion."""
+
+_MAX_LOOPS = 15  # Python allows 20 nested blocks in one function
+
+
+@lru_cache(maxsize=2048)
+def _compiled(source: str) -> Callable[..., Any]:
+    namespace: dict[str, Any] = {"Compound": Compound, "RowSet": RowSet}
+    exec(compile(source, "<kbl rule>", "exec"), namespace)
+    return namespace["entry"]  # type: ignore[no-any-return]
+
+
+def _tuple(names: Iterable[str]) -> str:
+    return "(" + "".join(f"{name}, " for name in names) + ")"
+
+
+class _Function:
+    """The source of one function, with the constants that it will be given."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._constants: list[Any] = []
+        self._names: dict[tuple[Pred, Positions | None], str] = {}
+
+    def constant(self, value: Any) -> str:
+        self._constants.append(value)
+        return f"c{len(self._constants) - 1}"
+
+    def define(self, key: tuple[Pred, Positions | None], expression: str) -> str:
+        name = self._names[key] = f"r{len(self._names)}"
+        self.lines.append(f"{name} = {expression}")
+        return name
+
+    def relation(self, pred: Pred) -> str:
+        return self._names.get((pred, None)) or self.define((pred, None), f"relations[{self.constant(pred)}]")
+
+    def lookup(self, pred: Pred, positions: Positions) -> str:
+        key = pred, positions
+        return self._names.get(key) or self.define(key, f"{self.relation(pred)}.index({positions}).get")
+
+    def compile(self) -> Callable[[Relations], Any]:
+        unpack = f"{_tuple(f'c{i}' for i in range(len(self._constants)))} = constants"
+        entry = _compiled("\n ".join(["def entry(relations, constants):", unpack, *self.lines]))
+        constants = tuple(self._constants)
+        return lambda relations: entry(relations, constants)
+
+
+class _Loops:
+    """The loops of one plan. Each goal binds names, opens a loop, or skips to the next row of the innermost loop."""
+
+    def __init__(self, plan: Plan, function: _Function) -> None:
+        self._function = function
+        self._names: dict[Var, str] = {}
+        self._serial = self._loops = self._indent = 0
+        self._calls: list[str] = []
+        self.lines: list[str] = []
+        for number, goal in enumerate(plan.goals):
+            self._later = set(plan.rule.args).union(*(later.variables for later in plan.goals[number + 1 :]))
+            self._goal(goal, plan.from_delta and number == 0)
+        self._line(f"add({_tuple(map(self._value, plan.rule.args))})")
+        self.lines += reversed(self._calls)
+
+    def _line(self, text: str) -> None:
+        self.lines.append(" " * self._indent + text)
+
+    def _fresh(self) -> str:
+        self._serial += 1
+        return f"v{self._serial}"
+
+    def _loop(self, target: str, rows: str) -> None:
+        if self._loops == _MAX_LOOPS:
+            name = self._fresh()
+            self._calls.append(" " * self._indent + f"{name}()")
+            self._line(f"def {name}():")
+            self._loops, self._indent = 0, self._indent + 1
+        self._line(f"for {target} in {rows}:")
+        self._loops, self._indent = self._loops + 1, self._indent + 1
+
+    def _skip_if(self, condition: str) -> None:
+        if not self._loops:
+            self._loop("_", "(0,)")
+        self._line(f"if {condition}: continue")
+
+    def _value(self, arg: Arg) -> str:
+        return self._names[arg] if type(arg) is Var else self._function.constant(arg)
+
+    def _is_bound(self, arg: Arg) -> bool:
+        return type(arg) is not Var or arg in self._names
+
+    def _bind(self, arg: Arg, name: str) -> None:
+        if self._is_bound(arg):
+            self._skip_if(f"{name} != {self._value(arg)}")
+        else:
+            self._names[arg] = name
+
+    def _assign(self, expression: str) -> str:
+        name = self._fresh()
+        self._line(f"{name} = {expression}")
+        return name
+
+    def _unpack(self, args: Sequence[Arg], rows: str, known: Positions = ()) -> None:
+        names = ["_" if position in known else self._fresh() for position in range(len(args))]
+        self._loop(_tuple(names), rows)
+        for arg, name in zip(args, names, strict=True):
+            if name != "_":
+                self._bind(arg, name)
+
+    def _rows(self, goal: Reading, positions: Positions) -> str:
+        if not positions:
+            return self._function.relation(goal.pred)
+        values = [self._value(goal.args[position]) for position in positions]
+        return f"{self._function.lookup(goal.pred, positions)}({values[0] if len(values) == 1 else _tuple(values)}, ())"
+
+    def _exists(self, goal: Reading, positions: Positions) -> str:
+        if len(positions) < len(goal.args):
+            return self._rows(goal, positions)
+        return f"{_tuple(map(self._value, goal.args))} in {self._function.relation(goal.pred)}"
+
+    def _goal(self, goal: Goal, from_delta: bool) -> None:
+        positions = positions_bound(goal.args, self._names.keys())
+        match goal:
+            case Match() if from_delta:
+                self._unpack(goal.args, "delta")
+            case Match():
+                free = [arg for arg in goal.args if not self._is_bound(arg)]
+                if self._later.isdisjoint(free) and len(set(free)) == len(free):
+                    self._skip_if(f"not {self._exists(goal, positions)}")
+                else:
+                    self._unpack(goal.args, self._rows(goal, positions), positions)
+            case Absent():
+                self._skip_if(self._exists(goal, positions))
+            case Same():
+                given, other = goal.args if 0 in positions else goal.args[::-1]
+                self._bind(other, self._value(given))
+            case Build() if self._is_bound(goal.result):
+                whole, name = self._value(goal.result), self._function.constant(goal.name)
+                self._skip_if(f"type({whole}) is not Compound or {whole}.name != {name}")
+                self._skip_if(f"len({whole}.args) != {len(goal.args)}")
+                self._unpack(goal.args, f"({whole}.args,)")
+            case Build():
+                parts = _tuple(map(self._value, goal.args))
+                self._bind(goal.result, self._assign(f"Compound({self._function.constant(goal.name)}, {parts})"))
+            case Apply():
+                self._apply(goal, f"{self._function.constant(goal.builtin.run)}{_tuple(map(self._value, goal.args))}")
+            case Reduce():
+                self._reduce(goal, positions)
+
+    def _apply(self, goal: Apply | Reduce, call: str) -> None:
+        if goal.builtin.kind == "test":
+            self._skip_if(f"not {call}")
+        elif goal.builtin.kind == "function":
+            self._skip_if(f"{(result := self._assign(call))} is None")
+            self._bind(goal.result, result)
+        elif self._is_bound(goal.result):
+            self._skip_if(f"{self._value(goal.result)} not in {call}")
+        else:
+            self._loop(result := self._fresh(), call)
+            self._bind(goal.result, result)
+
+    def _reduce(self, goal: Reduce, positions: Positions) -> None:
+        known, group = self._fresh(), _tuple(map(self._value, goal.args))
+        self.lines.insert(0, f"{known} = {{}}")
+        total = f"{self._function.constant(goal.builtin.run)}([row[-1] for row in {self._rows(goal, positions)}])"
+        self._line(f"if {group} not in {known}: {known}[{group}] = {total}")
+        self._apply(goal, f"{known}[{group}]")
+
+
+def compile_plan(plan: Plan) -> Callable[[Relations], Step]:
+    """The result fetches the plan's indexes once, and gives the step to run in each round."""
+    function = _Function()
+    loops = _Loops(plan, function).lines
+    function.lines += ["def step(delta, add):", *(f" {line}" for line in loops), "return step"]
+    return function.compile()
+
+
+def compile_sequence(stages: Sequence[tuple[Pred, Sequence[Plan]]]) -> Callable[[Relations], dict[Pred, Relation]]:
+    """Many predicates without recursion in one function, for when the work is less than the cost of calling."""
+    function = _Function()
+    for pred, plans in stages:
+        function.lines.append(f"add = {function.define((pred, None), 'RowSet()')}.add")
+        for plan in plans:
+            loops = _Loops(plan, function).lines
+            function.lines += loops
+    results = (f"{function.constant(pred)}: {function.relation(pred)}" for pred, _ in stages)
+    function.lines.append(f"return {{{', '.join(results)}}}")
+    return function.compile()
