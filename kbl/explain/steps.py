@@ -1,0 +1,30 @@
+"""The parts of an explanation."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kbl.logic.formulas import Formula
+from kbl.logic.statements import Rule
+from kbl.logic.terms import Value, Var
+from kbl.store.history import Citation
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Step:
+    """One claim, and the steps that it rests on. Steps are shared, so they form a graph and not a tree.
+
+    The kinds in a proof are `rule`, `fact`, `test` (a comparison or built-in), `absent` (a `¬` or `∀` that holds),
+    `aggregate`, and `query` (a goal of several conditions).
+    """
+
+    kind: str
+    claim: Formula
+    premises: list[Step] = field(default_factory=list)
+    rule: Rule | None = None
+    binding: Mapping[Var, Value] | None = None
+    """The values of the rule's variables."""
+    citation: Citation | None = None
+    condition: Formula | None = None
+    """For a step that is neither a fact nor a rule's conclusion, the condition as its rule has it."""

@@ -1,0 +1,178 @@
+"""Why a row is undecided: the missing facts, faults and contradictions that its possible derivations pass through."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from kbl.analysis.core import Apply, CoreRule, Goal, Reduce, copy_rule, describe, helper_pred, pick
+from kbl.engine.outcomes import Outcomes
+from kbl.engine.relations import Positions
+from kbl.logic.builtins import FAULTS, CallbackFailure
+from kbl.logic.errors import EvaluationError
+from kbl.logic.formulas import Atom, Pred, variables
+from kbl.logic.printing import show
+from kbl.logic.terms import ANY, Row, Var
+from kbl.logic.values import row_key, sorted_rows
+
+
+class Attempt(NamedTuple):
+    """An instance of a rule that is not ruled out, with those of its conditions that may be undecided."""
+
+    rule: CoreRule
+    binding: dict[Var, Any]
+    conditions: list[tuple[Goal, Pending]]
+
+
+@dataclass(eq=False)
+class Pending:
+    """An atom, perhaps with ANY in it. If it turns out to be decided after all, it has nothing below it."""
+
+    pred: Pred
+    row: Row
+    attempts: list[Attempt] = field(default_factory=list)
+    denial: Pending | None = None
+    missing: list[Atom] = field(default_factory=list)
+    faults: list[EvaluationError] = field(default_factory=list)
+    contradictory: list[Row] = field(default_factory=list)
+
+    def below(self) -> list[Pending]:
+        conditions = [pending for attempt in self.attempts for _, pending in attempt.conditions]
+        return [*conditions, self.denial] if self.denial else conditions
+
+
+def reachable(roots: Iterable[Pending]) -> list[Pending]:
+    """Depth first, in the order of the rules' conditions."""
+    found: dict[Pending, None] = {}
+    waiting = list(roots)[::-1]
+    while waiting:
+        if (pending := waiting.pop()) not in found:
+            found[pending] = None
+            waiting += reversed(pending.below())
+    return list(found)
+
+
+class Undecided:
+    """Explores a level at a time, so that the engine sees whole sets of atoms."""
+
+    def __init__(self, outcomes: Outcomes) -> None:
+        self._outcomes, self._program = outcomes, outcomes.model.program
+        self._known: dict[tuple[Pred, Row], Pending] = {}
+        self._new: dict[tuple[Pred, Positions], list[Pending]] = {}
+
+    def explore(self, pred: Pred, rows: Sequence[Row]) -> list[Pending]:
+        def work() -> list[Pending]:
+            self._known, self._new = {}, {}
+            roots = [self._pending(pred, row) for row in rows]
+            while self._new:
+                call = next(iter(self._new))
+                self._expand(*call, self._new.pop(call))
+            return roots
+
+        return self._outcomes.retrying(work)
+
+    def _pending(self, pred: Pred, row: Row) -> Pending:
+        if (pred, row) not in self._known:
+            pending = self._known[pred, row] = Pending(pred, row)
+            bound = tuple(i for i, value in enumerate(row) if value is not ANY)
+            self._new.setdefault((pred, bound), []).append(pending)
+        return self._known[pred, row]
+
+    def _expand(self, pred: Pred, bound: Positions, group: list[Pending]) -> None:
+        model = self._outcomes.model
+        three_valued = model.variant.three_valued
+        if len(bound) == pred.arity:
+            certain = model.solve(pred, bound, [pending.row for pending in group])
+            group = [pending for pending in group if pending.row not in certain]
+        with self._program.lock:
+            guess, rules = three_valued.guess(pred), self._program.definitions.rules(pred)
+        value_position = self._program.vocabulary.value_positions.get(pred)
+        if guess:
+            for pending, binding in self._instances(guess, bound, group):
+                row = [ANY if i == value_position else binding[arg] for i, arg in enumerate(guess.args)]
+                pending.missing.append(Atom.of(pred, tuple(row)))
+                if pred.denial in self._program.definitions.written:
+                    pending.denial = self._pending(pred.denial, pending.row)
+        if clashing := dict(three_valued.doubts.clashing).get(pred):
+            for pending, binding in self._instances(copy_rule(pred, clashing), bound, group):
+                pending.contradictory.append(tuple(binding.values()))
+        for rule in rules:
+            if rule.source or pred.role:
+                for pending, binding in self._instances(
+                    three_valued.unless_ruled_out(rule) if guess else rule, bound, group
+                ):
+                    self._attempt(pending, rule, binding)
+
+    def _instances(
+        self, rule: CoreRule, bound: Positions, group: list[Pending]
+    ) -> Iterator[tuple[Pending, dict[Var, Any]]]:
+        """The possible solutions of the rule's body for each of these heads."""
+        model, program, names = self._outcomes.model, self._program, rule.variables
+        with program.lock:
+            key = "instances", rule, id(rule.source)
+            if key not in program.memo:
+                pred = program.memo[key] = helper_pred("instance", len(rule.args) + len(names))
+                program.definitions.add([CoreRule(pred, (*rule.args, *names), rule.body, rule.source)])
+            pred, three_valued = program.memo[key], model.variant.three_valued
+            given = bound if program.modes.can_call(pred, bound) else tuple(range(len(rule.args)))
+            inputs = tuple(i for i in given if i not in bound or i in three_valued.wild(pred))
+            possible = three_valued.possible(pred, inputs)
+        by_seed = {pick(pending.row, given): pending for pending in group}
+        for row in sorted_rows(model.solve(possible, given, by_seed.keys()) if by_seed else ()):
+            if pending := by_seed.get(pick(row, given)):
+                yield pending, dict(zip(names, row[len(rule.args) :], strict=True))
+
+    def _attempt(self, pending: Pending, rule: CoreRule, binding: dict[Var, Any]) -> None:
+        model = self._outcomes.model
+        three_valued = model.variant.three_valued
+        head = tuple(map(binding.get, rule.args, rule.args))
+        if head != pending.row and ANY not in head:  # an instance of a pattern, which may be certain by another rule
+            pending.attempts.append(Attempt(rule, binding, [(rule.body[0], self._pending(rule.head, head))]))
+            return
+        conditions = []
+        for goal in rule.body:
+            args = tuple(ANY if arg is None else binding.get(arg, arg) for arg in goal.args)
+            if isinstance(goal, Apply | Reduce) and ANY not in args and three_valued.is_faulty(rule):
+                pending.faults += self._fault(goal, args, rule, binding)
+            with self._program.lock:
+                if hasattr(goal, "pred") and goal.pred in three_valued.uncertain:
+                    conditions.append((goal, self._pending(goal.pred, args + (ANY,) * (goal.pred.arity - len(args)))))
+        pending.attempts.append(Attempt(rule, binding, conditions))
+
+    def _fault(self, goal: Apply | Reduce, args: Row, rule: CoreRule, binding: dict[Var, Any]) -> list[EvaluationError]:
+        arguments: tuple[Any, ...] = args
+        if isinstance(goal, Reduce):
+            outcome = self._outcomes.solve(goal.pred, tuple(range(len(args))), [args])
+            arguments = ([] if outcome.undecided else [row[-1] for row in sorted(outcome.certain, key=row_key)],)
+        try:
+            goal.builtin.run(*arguments)
+        except FAULTS as fault:
+            return [_fault_error(fault, goal, args, rule, binding)]
+        return []
+
+
+def _fault_error(
+    fault: Exception, goal: Apply | Reduce, args: Row, rule: CoreRule, binding: dict[Var, Any]
+) -> EvaluationError:
+    name, source = goal.builtin.name.removeprefix("¬"), rule.source
+    call = (
+        f" {name} ".join(map(show, args))
+        if len(args) == 2 and not name.isalnum()
+        else f"{name}({', '.join(map(show, args))})"
+    )
+    reason, hint = str(fault), "add a condition that rules these values out"
+    if isinstance(fault, CallbackFailure):
+        reason, hint = f"it raised {fault.__cause__!r}", "correct the Python function, or " + hint
+    elif "not supported between" in reason:
+        reason = "only numbers can be ordered against numbers, and text against text"
+    written = variables(source.body, *source.heads) if source else []
+    values = ", ".join(
+        f"{var.name} = {show(binding[var])}"
+        for var in written
+        if binding.get(var, ANY) is not ANY and not var.anonymous
+    )
+    message = f"{name if isinstance(goal, Reduce) else call} fails in {describe(source)}{f' with {values}' if values else ''}: {reason}"
+    error = EvaluationError.of("evaluation", message, source and source.place, hint)
+    error.__cause__ = fault.__cause__
+    return error

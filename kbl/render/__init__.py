@@ -1,0 +1,1 @@
+"""Plain graphs and tables as text and pictures."""
