@@ -13,14 +13,19 @@ from kbl.shell.options import HelpWanted, Parser, UsageError, parameters_of
 
 
 def main() -> None:
+    sys.exit(execute(sys.argv[1:]))
+
+
+def execute(words: list[str]) -> int:
     console = Console()
     try:
-        _run(console, sys.argv[1:])
+        _run(console, words)
     except HelpWanted as text:
         console.say(text)
     except kbl.KblError as error:
         console.report(error.diagnostics)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        return 2 if isinstance(error, UsageError) else 1
+    return 0
 
 
 def _run(console: Console, words: list[str]) -> None:
