@@ -2,40 +2,48 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from itertools import chain, zip_longest
 
-if TYPE_CHECKING:
-    import networkx as nx
+from kbl.render.labels import visible
+from kbl.render.outline import Entry, Graph, unfold
 
-MAX_DEPTH = 20
+_GUTTER = 4
 
 
-def tree_lines(graph: nx.DiGraph[Any]) -> Iterator[str]:
-    """Nodes have `text` and perhaps `note`; the graph has `roots`.
+def tree_lines(graph: Graph, width: int = 160) -> Iterator[str]:
+    """Two trees with titles stand side by side if they fit in `width` columns."""
+    trees = [_lines(graph, entries) for entries in unfold(graph)]
+    if len(trees) == 2 and all("title" in graph.nodes[root] for root in graph.graph["roots"]):
+        return _side_by_side(list(trees[0]), list(trees[1]), width)
+    return chain.from_iterable(trees)
 
-    A shared node is opened once. A branch deeper than `MAX_DEPTH` goes on below, so that the text grows with the
-    number of nodes and not with its square.
-    """
-    opened: set[Hashable] = set()
-    sections = deque((root, "") for root in graph.graph["roots"])
-    continued = 0
-    while sections:
-        root, heading = sections.popleft()
-        waiting = [(root, heading, "", 0)]
-        while waiting:
-            node, lead, indent, depth = waiting.pop()
-            text, note, below = graph.nodes[node]["text"], graph.nodes[node].get("note"), list(graph.successors(node))
-            if below and node in opened:
-                yield f"{lead}{text}   see above"
-            elif below and depth == MAX_DEPTH:
-                continued += 1
-                sections.append((node, f"({continued}) "))
-                yield f"{lead}{text}   see ({continued}) below"
-            else:
-                opened.add(node)
-                yield f"{lead}{text}   {note}" if note else f"{lead}{text}"
-                for number, child in enumerate(reversed(below)):
-                    branch, under = ("├─ ", "│  ") if number else ("└─ ", "   ")
-                    waiting.append((child, indent + branch, indent + under, depth + 1))
+
+def _lines(graph: Graph, entries: list[Entry]) -> Iterator[str]:
+    nodes = graph.nodes
+    if title := nodes[entries[0].node].get("title"):
+        yield visible(title)
+    indents = [""]
+    for node, depth, label, last, opens, repeated, section in entries:
+        if depth:
+            lead = indents[depth - 1] + ("└─ " if last else "├─ ")
+            indents[depth:] = [indents[depth - 1] + ("   " if last else "│  ")]
+        else:
+            lead = f"({section}) " if section else ""
+        attributes = nodes[node]
+        note = "see above" if repeated else f"see ({section}) below" if section and depth else attributes.get("note")
+        text = f"{attributes['text']}   {note}" if note else attributes["text"]
+        line = visible(f"{label}: {text}" if label else text)
+        first, *rest = line.split("\n")
+        yield lead + first
+        for more in rest:
+            yield f"{indents[depth]}{'│  ' if opens else '   '}{more}"
+
+
+def _side_by_side(left: list[str], right: list[str], width: int) -> Iterator[str]:
+    from wcwidth import wcswidth
+
+    column = max(map(wcswidth, left)) + _GUTTER
+    if column + max(map(wcswidth, right)) > width:
+        return chain(left, [""], right)
+    return ((a + " " * (column - wcswidth(a)) + b).rstrip() for a, b in zip_longest(left, right, fillvalue=""))
