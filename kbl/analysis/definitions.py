@@ -43,7 +43,9 @@ class Definitions:
                 self.written.setdefault(pred, []).append(rule)
         self._core: dict[Pred, Sequence[CoreRule]] = {}
         self._lowered: dict[tuple[int, Pred], list[CoreRule]] = {}
-        self._lent = earlier._lowered or earlier._lent if earlier and earlier.vocabulary == vocabulary else {}
+        self._lent: dict[tuple[int, Pred], list[CoreRule]] = {}
+        if earlier and earlier.vocabulary == vocabulary:
+            self._lent = earlier._lowered or earlier._lent
         self._tables = {self._rows_pred(table): table for table in vocabulary.tables}
 
     def rules(self, pred: Pred) -> Sequence[CoreRule]:

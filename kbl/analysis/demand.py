@@ -26,7 +26,7 @@ from kbl.analysis.modes import Modes, run_greedily
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Var
 
-Order = Callable[[Sequence[Goal], set[Var], Container[Pred]], list[Goal]]
+Order = Callable[[tuple[Goal, ...], frozenset[Var], tuple[Pred, ...]], list[Goal]]
 """Orders goals, given the variables bound so far and the predicates of the caller's own recursion."""
 
 
@@ -134,14 +134,14 @@ class Demand:
         """The goals with each call renamed to its use, emitting the rule that passes demand to each."""
         own = self._components[rule.head].preds
         if not start and not self._has_lead(goals, own):
-            for goal in rule.readings:
-                self._need(Use(goal.pred))
+            for reading in rule.readings:
+                self._need(Use(reading.pred))
             return goals
         body: list[Goal] = list(start)
         bound = set(start[0].variables) if start else set()
         fixed = set(bound) if single else set()
         focused, computed = set(bound), set[Var]()
-        for goal in self._order(goals, set(bound), own):
+        for goal in self._order(goals, frozenset(bound), own):
             led = any(arg in focused if type(arg) is Var else arg is not None for arg in goal.args)
             if isinstance(goal, READING):
                 positions = positions_bound(goal.args, bound)

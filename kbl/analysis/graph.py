@@ -82,11 +82,11 @@ class Components:
 
 
 class Downstream:
-    """Which predicates are marked or depend on a marked one; worked out on first use."""
+    """Which predicates are marked or depend on a marked one, other than through `barriers`; found on first use."""
 
-    def __init__(self, rules: RuleSet, marked: Callable[[Pred], bool]) -> None:
+    def __init__(self, rules: RuleSet, marked: Callable[[Pred], bool], barriers: Iterable[Pred] = ()) -> None:
         self._rules, self._marked = rules, marked
-        self._found: dict[Pred, bool] = {}
+        self._found: dict[Pred, bool] = dict.fromkeys(barriers, False)
 
     def __contains__(self, pred: Pred) -> bool:
         if pred not in self._found:

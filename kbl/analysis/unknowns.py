@@ -37,13 +37,16 @@ class Doubts:
     """Rules in which a built-in has had no result."""
     clashing: frozenset[tuple[Pred, Pred]] = frozenset()
     """Predicates with contradictory rows, each with a predicate that holds those rows."""
+    through_closed: bool = False
+    """Whether doubts pass through `@closed` predicates, so that faults and contradictions below them can be found."""
 
 
 class ThreeValued:
     def __init__(self, definitions: Definitions, modes: Modes, doubts: Doubts) -> None:
         self.definitions, self.modes, self.doubts = definitions, modes, doubts
-        self.uncertain = Downstream(definitions, self._is_source)
         self._vocabulary = definitions.vocabulary
+        self._closed = frozenset() if doubts.through_closed else self._vocabulary.closed
+        self.uncertain = Downstream(definitions, self._is_source, self._closed)
         self._clashing = dict(doubts.clashing)
         self._rules: dict[Pred, Sequence[CoreRule]] = {}
         self._wild: dict[Call, frozenset[int]] = {}
@@ -76,7 +79,7 @@ class ThreeValued:
 
     def _certain_rules(self, pred: Pred) -> Sequence[CoreRule]:
         rules = self.definitions.rules(pred)
-        if pred not in self.uncertain:
+        if pred not in self.uncertain and pred not in self._closed:
             return rules
         if pred in self._clashing:
             rules = rules or [copy_rule(pred, stated(pred))]

@@ -16,6 +16,8 @@ class Vocabulary:
     tables: tuple[Columns, ...] = ()
     inputs: frozenset[Pred] = frozenset()
     opened: frozenset[Pred] = frozenset()
+    closed: frozenset[Pred] = frozenset()
+    """What is not certain about these is false, so no unknown passes through them."""
     operational: frozenset[Pred] = frozenset()
     asks: Mapping[Pred, Ask] = field(default_factory=dict)
     functions: Mapping[tuple[str, int], Builtin] = field(default_factory=dict)
@@ -33,6 +35,8 @@ class Vocabulary:
                 return replace(self, inputs=self.inputs.union(preds))
             case Declare("open", preds):
                 return replace(self, opened=self.opened.union(preds))
+            case Declare("closed", preds):
+                return replace(self, closed=self.closed.union(preds))
             case Declare(_, preds):
                 return replace(self, operational=self.operational.union(preds))
         if statement in self.tables:

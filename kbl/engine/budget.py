@@ -45,4 +45,6 @@ class Budget:
 
 def _exceeded(rule: CoreRule, amount: str, remedy: str, limit: str) -> LimitError:
     message = f"stopped after {amount} in {describe(rule.source)}; the answer is not known"
-    return LimitError.of("limit", message, rule.source and rule.source.place, f"{remedy}, or raise the limit `{limit}`")
+    return LimitError.of(
+        "limit", message, rule.source.place if rule.source else None, f"{remedy}, or raise the limit `{limit}`"
+    )

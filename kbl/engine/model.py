@@ -42,7 +42,7 @@ class Model:
         earlier: Model | None = None,
     ) -> None:
         self.program, self.facts, self.book, self.limits = program, facts, book, limits
-        self.variant = earlier.variant if earlier else program.variant
+        self.variant: Variant = earlier.variant if earlier else program.variant
         self._kept: dict[Pred, Kept] = dict(earlier._kept) if earlier else {}
         self._fresh: dict[Pred, Relation] = {}
         self._little: bool | None = None

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from kbl.analysis.core import Apply, CoreRule, helper_pred, pick, placeholders
 from kbl.analysis.definitions import clash
+from kbl.analysis.unknowns import Doubts
 from kbl.engine.budget import Fault
 from kbl.engine.model import Model
 from kbl.engine.program import Variant
 from kbl.engine.relations import Positions, Relation, RowSet, matching
 from kbl.logic.builtins import Builtin
 from kbl.logic.formulas import DENIED, Pred
+from kbl.logic.statements import Rule
 from kbl.logic.terms import Row
 
 T = TypeVar("T")
@@ -39,6 +41,7 @@ class Outcomes:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._views: dict[Pred, Outcomes] = {}
+        self._through_closed: Outcomes | None = None
 
     def retrying(self, work: Callable[[], T]) -> T:
         """After a fault, do the work again with rules that take that fault as a doubt."""
@@ -50,13 +53,27 @@ class Outcomes:
                     raise
                 self._doubt(faulty=[fault.source])
 
-    def _doubt(self, **doubts: Collection[object]) -> None:
+    def _doubt(self, gappy: Iterable[Pred] = (), denied: Iterable[Pred] = (), faulty: Iterable[Rule] = ()) -> None:
         model, program = self.model, self.model.program
-        program.doubt(**doubts)  # type: ignore[arg-type]
-        clashing = model.variant.doubts.clashing
-        model.adopt(
-            Variant(program, replace(program.variant.doubts, clashing=clashing)) if clashing else program.variant
-        )
+        program.doubt(gappy, denied, faulty)
+        own = model.variant.doubts
+        doubts = replace(program.variant.doubts, clashing=own.clashing, through_closed=own.through_closed)
+        model.adopt(program.variant if doubts == program.variant.doubts else Variant(program, doubts))
+
+    def _beside(self, facts: Mapping[Pred, Relation], doubts: Doubts) -> Outcomes:
+        side = Model(self.model.program, facts, self.model.book, self.model.limits)
+        side.adopt(Variant(side.program, doubts))
+        return Outcomes(side)
+
+    def through_closed(self, pred: Pred) -> Outcomes | None:
+        """If a `@closed` predicate may hide a fault or a contradiction from `pred`, a view in which it does not."""
+        model, doubts = self.model, self.model.variant.doubts
+        if not (doubts.faulty or doubts.clashing) or model.program.reach(pred).preds.isdisjoint(
+            model.program.vocabulary.closed
+        ):
+            return None
+        self._through_closed = self._through_closed or self._beside(model.facts, replace(doubts, through_closed=True))
+        return self._through_closed
 
     def solve(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Outcome:
         """The rows of `pred` whose values at `bound` are one of the distinct seeds. Call it on `view(pred)`."""
@@ -97,17 +114,14 @@ class Outcomes:
         if not clashes:
             return self
         facts = {**model.facts, **{name: rows for name, rows in clashes.values() if rows is not None}}
-        side = Model(program, facts, model.book, model.limits)
         clashing = frozenset((suspect, name) for suspect, (name, _) in clashes.items())
-        side.adopt(Variant(program, replace(model.variant.doubts, clashing=clashing)))
-        return Outcomes(side)
+        return self._beside(facts, replace(model.variant.doubts, clashing=clashing))
 
     def _find_gaps(self, columns: tuple[Pred, ...], denied: list[Pred]) -> None:
         doubts = self.model.variant.doubts
         unsure = tuple([column for column in columns if column not in doubts.gappy])
-        gappy = (
-            [Pred(name, 2) for (name,) in self.model.relation(self.model.program.gap_finder(unsure))] if unsure else []
-        )  # type: ignore[arg-type]
+        names = self.model.relation(self.model.program.gap_finder(unsure)) if unsure else ()
+        gappy = [column for column in unsure if (column.name,) in names] if len(names) else []
         if gappy or not doubts.denied.issuperset(denied):
             self._doubt(gappy=gappy, denied=denied)
 

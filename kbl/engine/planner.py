@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Container, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from kbl.analysis.core import READING, Absent, Apply, Build, CoreRule, Goal, Match, Reading, Same, positions_bound
@@ -96,7 +97,8 @@ def plan(
 def demand_order(rules: Rules, modes: Modes) -> Order:
     """The order in which demand passes through a rule. It looks at no facts, so that it holds for all of them."""
 
-    def order(goals: Sequence[Goal], bound: set[Var], own: Container[Pred]) -> list[Goal]:
+    @cache
+    def order(goals: tuple[Goal, ...], bound: frozenset[Var], own: tuple[Pred, ...]) -> list[Goal]:
         def estimate(goal: Reading, positions: tuple[int, ...]) -> float:
             # Recursive calls come after every condition that could stop them.
             kind = 20 if goal.pred in own else 10 if rules.rules(goal.pred) else 1
@@ -107,6 +109,6 @@ def demand_order(rules: Rules, modes: Modes) -> Order:
                 return 1000 + kind
             return kind + (free / 10 if any(type(goal.args[i]) is Var for i in positions) else 25)
 
-        return _greedy(goals, bound, 1, estimate, modes.ready)[0]
+        return _greedy(goals, set(bound), 1, estimate, modes.ready)[0]
 
     return order

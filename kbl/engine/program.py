@@ -31,6 +31,7 @@ class Scheduler:
     def __init__(self, rules: RuleSet, lock: Any, focus: Container[Pred] = ()) -> None:
         self.rules, self._lock, self._focus = rules, lock, focus
         self.modes, self.components = Modes(rules), Components(rules)
+        self._order = demand_order(rules, self.modes)
         self._schedules: dict[tuple[Use, bool], list[Schedule]] = {}
         self._shallow: dict[Pred, Schedule | None] = {}
 
@@ -42,8 +43,7 @@ class Scheduler:
                 return schedule
         with self._lock:
             self.modes.require(use.pred, use.bound)
-            order = demand_order(self.rules, self.modes)
-            rewritten = Demand(self.rules, self.modes, self.components, order, complete, self._focus).rewrite(use)
+            rewritten = Demand(self.rules, self.modes, self.components, self._order, complete, self._focus).rewrite(use)
             schedule = Schedule(demand_stages(rewritten, self.components, first_proof), rewritten)
         kept[:] = [schedule, *kept[:3]]
         return schedule

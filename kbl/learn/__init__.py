@@ -19,6 +19,7 @@ METHODS = {
     "ilp": "relational.ilp",
     "associations": "discovery.associations",
     "clusters": "discovery.clusters",
+    "deviations": "discovery.deviations",
     "perceptron": "neural.perceptron",
     "backprop": "neural.backprop",
     "hebb": "neural.hebb",

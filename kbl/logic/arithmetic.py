@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import decimal
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
@@ -98,8 +98,11 @@ def round_half_up(value: Any, places: Any = 0) -> Number:
     return canonical_number(Decimal(number(value)).quantize(unit, decimal.ROUND_HALF_UP, EXACT))
 
 
-def total(values: Any) -> Number:
-    return reduce(add, values, 0)
+def total(values: Sequence[Any]) -> Number:
+    kinds = set(map(type, values))
+    if kinds <= {int}:
+        return sum(values)  # type: ignore[no-any-return]
+    return canonical_number(reduce(EXACT.add, values if kinds <= {int, Decimal} else map(number, values), Decimal(0)))
 
 
 def _inexact(operation: Callable[[Number], Decimal], name: str) -> Callable[[Any], Number]:

@@ -90,7 +90,6 @@ TESTS = _table(
 """Predicates of one argument. A user's own predicate of the same name takes their place."""
 
 _FUNCTIONS: dict[tuple[str, int], Callable[..., Any]] = {
-    **arithmetic.OPERATIONS,
     ("length", 1): lambda value: len(value if type(value) is str else items(value)),
     **{("concat", arity): _concat for arity in range(2, 31)},
     ("lower", 1): lambda value: _text(value).lower(),
@@ -99,7 +98,7 @@ _FUNCTIONS: dict[tuple[str, int], Callable[..., Any]] = {
     ("distinct", 1): lambda value: make_list(dict.fromkeys(items(value))),
     ("range", 2): _range,
 }
-FUNCTIONS = {key: Builtin(key[0], "function", run) for key, run in _FUNCTIONS.items()}
+FUNCTIONS = {key: Builtin(key[0], "function", run) for key, run in (arithmetic.OPERATIONS | _FUNCTIONS).items()}
 
 AGGREGATES = _table(
     "function",

@@ -121,7 +121,7 @@ class Columns(Statement):
 
 @dataclass(frozen=True)
 class Declare(Statement):
-    kind: Literal["input", "open", "operational"]
+    kind: Literal["input", "open", "closed", "operational"]
     preds: tuple[Pred, ...]
 
 

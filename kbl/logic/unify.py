@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from kbl.logic.formulas import And, Atom, Compare, Exists, ForAll, Node, Not, Or, walk
 from kbl.logic.terms import CONS, Aggregate, Call, Compound, Term, Var, make_list, split_list
@@ -39,9 +39,9 @@ def map_children(node: N, change: Callable[[Any], Any]) -> N:
 
 def substitute(node: N, binding: Mapping[Var, Term]) -> N:
     """Replace variables, all at once. Quantified variables are left alone."""
-    if type(node) is Var:
-        return binding.get(node, node)  # type: ignore[return-value]
-    if type(node) is Compound and node.ground:
+    if isinstance(node, Var):
+        return cast(N, binding.get(node, node))
+    if isinstance(node, str | int) or (isinstance(node, Compound) and node.ground):
         return node
     if isinstance(node, Exists | ForAll):
         binding = {var: term for var, term in binding.items() if var not in node.variables}

@@ -42,7 +42,7 @@ class Packer:
             keys += columns[position]
             if low := self.bounds[position][0]:
                 keys -= low
-        return keys  # type: ignore[no-any-return]
+        return keys
 
     def pack(self, columns: Columns) -> Array:
         if not self.wide:
