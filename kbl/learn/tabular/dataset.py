@@ -1,0 +1,114 @@
+"""A table as learners see it: for each attribute, its values in order and one small number a row."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Final, Self, TypeAlias
+
+import numpy as np
+
+from kbl.logic.errors import LearningError
+from kbl.logic.printing import show_name
+from kbl.logic.statements import ColumnType
+from kbl.logic.terms import Value, is_number
+from kbl.logic.values import sort_key
+
+Array: TypeAlias = np.ndarray[Any, Any]
+
+EMPTY: Final = -1
+MAX_CLASSES: Final = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    name: str
+    kind: ColumnType
+    values: Sequence[Value]
+    """Distinct and ascending."""
+    codes: Array
+    """For each row, the position of its value, or `EMPTY`."""
+    arity: int = 2
+    """A predicate of one argument has the values `false` and `true`."""
+    plain: bool = True
+    """Whether it is a column that no rule fills, so that `unknown` tells its empty cells from the others."""
+
+    @classmethod
+    def of(cls, name: str, values: Sequence[Value], codes: Array) -> Self:
+        """From distinct values in any order. Those that no row has are dropped."""
+        used = np.flatnonzero(np.bincount(codes + 1, minlength=len(values) + 1)[1:])
+        kept: list[Any] = list(values) if len(used) == len(values) else [values[i] for i in used.tolist()]
+        kinds = set(map(type, kept))
+        numeric = bool(kept) and all(map(is_number, kept))
+        order = sorted(
+            range(len(kept)), key=kept.__getitem__ if numeric or kinds == {str} else lambda i: sort_key(kept[i])
+        )
+        ranks = np.full(len(values) + 1, EMPTY, dtype=np.int32)
+        ranks[used[order]] = np.arange(len(kept))
+        kind: ColumnType = "number" if numeric else "text" if kinds <= {str} else "any"
+        return cls(name, kind, [kept[i] for i in order], ranks.take(codes))
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind == "number"
+
+    def numbers(self) -> Array:
+        """A numeric attribute as one float a row, NaN for an empty cell."""
+        return np.append(np.array(self.values, dtype=float), np.nan).take(self.codes)
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    attributes: tuple[Attribute, ...]
+    target: Attribute | None = None
+    """It has no empty cell."""
+    keys: Sequence[Value] = ()
+    """What the knowledge base calls each row."""
+    table: str = ""
+    notes: tuple[str, ...] = ()
+    """What was left out, and why."""
+    columns: tuple[tuple[str, ColumnType], ...] = ()
+    """The columns that derived attributes rest on."""
+
+    def __len__(self) -> int:
+        return len(self.attributes[0].codes)
+
+    @cached_property
+    def classes(self) -> Attribute:
+        assert self.target is not None
+        return self.target
+
+    def take(self, rows: Array) -> Dataset:
+        """Some of the rows, without their keys. Codes keep their meaning."""
+        attributes = tuple(attribute.take(rows) for attribute in self.attributes)
+        return replace(self, attributes=attributes, target=self.target and self.target.take(rows), keys=())
+
+
+def require_classes(data: Dataset) -> Dataset:
+    """Refuse a target that holds measurements, or that names nearly every row."""
+    target = data.classes
+    name, count = show_name(target.name), len(target.values)
+    if target.numeric and (count > 30 or count > max(5, len(data) / 2)):
+        message = f"{name} holds {count:,} different numbers, not classes"
+        hint = "group them into bands, or find a formula for them with the learner fit"
+        raise LearningError.of("numeric-target", message, hint=hint)
+    if count > MAX_CLASSES:
+        message = f"{name} has {count:,} different values, and the limit is {MAX_CLASSES:,} classes"
+        raise LearningError.of("many-classes", message, hint="choose a column that sorts the rows into groups")
+    if count == 1:
+        rows = "there is only one row" if len(data) == 1 else f"every row has the same {name}"
+        return replace(data, notes=(*data.notes, f"Nothing to tell apart: {rows}."))
+    return data
+
+
+def distinct(codes: Array) -> tuple[Array, Array]:
+    """Like `np.unique` with its inverse, but without sorting codes that lie close together."""
+    if len(codes) and int(codes.max()) - (low := int(codes.min())) < 4 * len(codes):
+        offsets = codes - low
+        used = np.bincount(offsets) > 0
+        return np.flatnonzero(used) + low, (used.cumsum(dtype=np.int32) - 1).take(offsets)
+    return np.unique(codes, return_inverse=True)

@@ -1,0 +1,166 @@
+"""The one tree grower. It splits a whole level at a time; the learner only says which attribute each node takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Final, TypeAlias
+
+import numpy as np
+
+from kbl.learn.tabular.conditions import Condition, TableRule, threshold
+from kbl.learn.tabular.dataset import EMPTY, Array, Dataset, distinct
+from kbl.learn.tabular.splits import Level, Splits, entropy, measure
+
+LEAF: Final = -1
+SHOWN: Final = 300
+"""Traces and pictures show this many nodes."""
+_BLOCK = 1 << 16
+"""Attributes are measured together, about this many cells at a time."""
+_EXACT_ROWS, _BIN_BITS = 20_000, 9
+"""In a longer table, numeric attributes compete on 512 quantiles. The winner's threshold is still exact."""
+
+Progress: TypeAlias = Callable[[str], None] | None
+Chooser: TypeAlias = Callable[[Splits, Array, Array], Array]
+"""From the splits, and each node's entropy and size, to each node's attribute or `LEAF`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Nodes are numbered level by level, and each array has an entry for each node."""
+
+    data: Dataset
+    ordered: Array
+    """For each attribute, whether it is cut at thresholds."""
+    levels: list[slice]
+    counts: Array
+    parent: Array
+    branch: Array
+    """The code of the value that leads here. Under a threshold, 0 is the lower side and 1 the upper."""
+    attribute: Array
+    gap: Array
+    """The codes on either side of the node's threshold."""
+    entropies: dict[int, Array]
+    """For the first nodes, the entropy that each attribute would leave; NaN if it cannot split the node."""
+
+    @cached_property
+    def _first_children(self) -> list[int]:
+        firsts: list[int] = self.parent.searchsorted(np.arange(len(self.parent) + 1)).tolist()
+        return firsts
+
+    def children(self, node: int) -> range:
+        return range(0) if self.attribute[node] == LEAF else range(*self._first_children[node : node + 2])
+
+    def condition(self, node: int) -> Condition:
+        """What leads to a node from its parent."""
+        parent, branch = self.parent[node], self.branch[node]
+        position = int(self.attribute[parent])
+        attribute = self.data.attributes[position]
+        if branch == EMPTY:
+            return Condition(position, "empty")
+        if self.ordered[position]:
+            return Condition(position, ">" if branch else "≤", (threshold(attribute, *self.gap[parent]),))
+        return Condition(position, "∈", (attribute.values[branch],))
+
+    def leaves(self) -> Iterator[TableRule]:
+        """A rule for each leaf, from left to right."""
+        labels, sizes, right = (
+            part(axis=1).tolist() for part in (self.counts.argmax, self.counts.sum, self.counts.max)
+        )
+        waiting: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
+        while waiting:
+            node, path = waiting.pop()
+            if children := self.children(node):
+                waiting += ((child, (*path, self.condition(child))) for child in reversed(children))
+            else:
+                yield TableRule(path, labels[node], sizes[node], sizes[node] - right[node])
+
+
+def grow(
+    data: Dataset,
+    choose: Chooser,
+    *,
+    thresholds: bool,
+    fewest: int = 1,
+    tolerated: float = 0,
+    progress: Progress = None,
+) -> Tree:
+    """A node is offered for splitting while it has more than `tolerated` errors. Two branches get `fewest` rows."""
+    ordered = np.array([thresholds and attribute.numeric for attribute in data.attributes])
+    classes, labels = len(data.classes.values), data.classes.codes.astype(np.int64)
+    exact = np.stack([attribute.codes for attribute in data.attributes])
+    coarse, binned = _coarse(data, exact, ordered)
+    rows, nodes = np.arange(len(data)), np.zeros(len(data), dtype=np.int64)
+    parent, branch = np.array([-1]), np.array([0])
+    levels, parts, entropies, first = [], [], {}, 0
+    while len(parent):
+        counts = np.bincount(nodes * classes + labels, minlength=len(parent) * classes).reshape(-1, classes)
+        attribute, gap = np.full(len(parent), LEAF), np.zeros((len(parent), 2), dtype=np.int64)
+        levels.append(slice(first, first + len(parent)))
+        parts.append((counts.astype(np.int32), parent, branch, attribute, gap))
+        if progress:
+            progress(f"growing level {len(levels)} of the tree: {len(rows):,} rows left")
+        sizes = counts.sum(axis=1)
+        impure = sizes - counts.max(axis=1) > tolerated
+        if not impure.any():
+            break
+        rows, labels, nodes = _within(impure, nodes, rows, labels)
+        open_nodes, sizes = np.flatnonzero(impure), sizes[impure]
+        level = Level(nodes, labels, sizes, classes, np.full(len(sizes), fewest))
+        splits = _measure_all(level, coarse, rows, ordered)
+        chosen = choose(splits, entropy(counts[impure]), sizes)
+        for column in np.flatnonzero(first + open_nodes < SHOWN):
+            usable = splits.choices[:, column] > 0
+            entropies[first + open_nodes[column]] = np.where(usable, splits.entropy[:, column], np.nan)
+
+        codes, columns = exact[chosen.take(nodes), rows], np.arange(len(chosen))
+        below, above = splits.below[chosen, columns], splits.above[chosen, columns]
+        if binned and (ordered[chosen] & (chosen != LEAF)).any():
+            (below,), (above,) = measure(level, codes[None] + 1, ordered=True)[3:]
+        attribute[impure], gap[impure] = chosen, np.stack([below, above], axis=1) - 1
+        if ordered.any():
+            codes = np.where(ordered[chosen].take(nodes) & (codes != EMPTY), codes >= below.take(nodes), codes)
+        rows, labels, codes, nodes = _within(chosen != LEAF, nodes, rows, labels, codes)
+        parent, branch, nodes = _branches(nodes, codes)
+        parent, first = first + open_nodes[chosen != LEAF][parent], levels[-1].stop
+    counts, parent, branch, attribute, gap = map(np.concatenate, zip(*parts, strict=True))
+    return Tree(data, ordered, levels, counts, parent, branch, attribute, gap, entropies)
+
+
+def _coarse(data: Dataset, exact: Array, ordered: Array) -> tuple[Array, bool]:
+    """The codes on which attributes compete, with 0 for an empty cell, and whether any stands for several values."""
+    bits = np.array([len(attribute.values).bit_length() for attribute in data.attributes])
+    shifts = (bits - _BIN_BITS).clip(0) * ordered * (len(data) > _EXACT_ROWS)
+    coarse = np.empty(exact.shape, dtype=np.min_scalar_type(1 << (bits - shifts).max()))
+    for line, codes, shift in zip(coarse, exact, shifts.tolist(), strict=True):
+        line[:] = (codes >> shift) + 1
+    return coarse, bool(shifts.any())
+
+
+def _within(kept: Array, nodes: Array, *arrays: Array) -> tuple[Array, ...]:
+    """The arrays for the rows of the kept nodes, and then those rows' nodes, numbered anew."""
+    if kept.all():
+        return *arrays, nodes
+    rows = np.flatnonzero(kept.take(nodes))
+    return *(array.take(rows) for array in arrays), (kept.cumsum() - 1).take(nodes.take(rows))
+
+
+def _measure_all(level: Level, codes: Array, rows: Array, ordered: Array) -> Splits:
+    shape, step = (len(codes), len(level.sizes)), max(1, _BLOCK // len(rows))
+    splits = Splits(*np.empty((2, *shape)), *np.empty((3, *shape), dtype=np.int32))
+    for kind in (False, True):
+        positions = np.flatnonzero(ordered == kind)
+        for start in range(0, len(positions), step):
+            block = positions[start : start + step]
+            measured = measure(level, np.stack([codes[position].take(rows) for position in block]), kind)
+            for whole, part in zip(splits, measured, strict=True):
+                whole[block] = part
+    return splits
+
+
+def _branches(nodes: Array, codes: Array) -> tuple[Array, Array, Array]:
+    """The children that get rows, as their parents and branches, and each row's child. Empty cells come last."""
+    width = int(codes.max(initial=0)) + 2
+    keys, children = distinct(nodes * width + codes % width)
+    return keys // width, (keys + 1) % width - 1, children.astype(np.int64)

@@ -1,0 +1,150 @@
+"""Table rules as kbl rules. They declare their columns and never name the table that they were learnt from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import count
+from typing import Any
+
+from kbl.learn.tabular.conditions import Condition, TableRule
+from kbl.learn.tabular.dataset import Dataset
+from kbl.logic.formulas import SET, And, Atom, Compare, Formula, Not, Pred, conjoin
+from kbl.logic.learned import Learned, notes_of
+from kbl.logic.printing import show_name
+from kbl.logic.statements import Columns, Declare, Notes, Origin, Rule, Statement
+from kbl.logic.terms import Call, Term, Var
+from kbl.store.state import State
+
+ROW = Var("x")
+
+
+class Writer:
+    """Writes rules for `data.target`. `notes` go into the `@learned` line, after the target and the number of rows."""
+
+    def __init__(self, data: Dataset, method: str, **notes: object) -> None:
+        self._data, self._target = data, data.classes.name
+        self._origin = Origin(method, notes_of(target=self._target, rows=len(data), **notes))
+        self._plain_atom = cache(self._atom)
+
+    def disjoint(self, rules: Sequence[TableRule], **extras: Any) -> Learned:
+        """For rules of which at most one fits a row. `extras` are further fields of `Learned`."""
+        heads = [(self._conclusion(value),) for value in self._data.classes.values]
+        written = [
+            Rule(
+                self.body(rule.conditions) if rule.conditions else _is_empty(self._target),
+                heads[rule.label],
+                "",
+                _fit(rule),
+            )
+            for rule in rules
+        ]
+        return self._learned(rules, written, [], [], extras)
+
+    def ordered(self, state: State, rules: Sequence[TableRule], **extras: Any) -> Learned:
+        """For a list in which the first rule that fits decides, and the last has no conditions.
+
+        kbl's rules have no order. So each one makes a numbered proposal, and one more rule takes the lowest number.
+        Proposals are closed: a rule that an empty cell leaves undecided does not fit.
+        """
+        *listed, default = rules
+        if not listed:
+            return self.disjoint(rules, **extras)
+        classes, name = self._data.classes.values, _unused_name(state, f"{self._target}_rule")
+
+        def proposal(number: Term, value: Term) -> Atom:
+            return Atom(name, (ROW, number, value))
+
+        written = [
+            Rule(self.body(rule.conditions), (proposal(number, classes[rule.label]),), "", _fit(rule))
+            for number, rule in enumerate(listed, 1)
+        ]
+        n, m, c, *blanks = map(Var, ["n", "m", "c", "_#1", "_#2"])
+        first = And((proposal(n, c), Not(And((proposal(m, blanks[0]), Compare("<", m, n))))))
+        if len({rule.label for rule in listed}) == 1:
+            first = And((proposal(blanks[0], c),))
+        otherwise = conjoin([_is_empty(self._target), Not(proposal(*blanks))])
+        written.append(Rule(conjoin([first]), (self._conclusion(c),), "", _fit(*listed)))
+        written.append(Rule(otherwise, (self._conclusion(classes[default.label]),), "", _fit(default)))
+        comment = (
+            f"Of the {show_name(name)} that fit a row, the lowest number decides. If none fits, the last rule does."
+        )
+        return self._learned(rules, written, [Declare("closed", (Pred(name, 3),))], [comment], extras)
+
+    def body(self, conditions: Iterable[Condition]) -> Formula:
+        """The conditions as a formula about `ROW`."""
+        by_attribute: dict[int, list[Condition]] = {}
+        for condition in conditions:
+            by_attribute.setdefault(condition.attribute, []).append(condition)
+        parts: list[Formula] = []
+        names = (Var(f"v{number or ''}") for number in count())
+        for position, own in by_attribute.items():
+            attribute = self._data.attributes[position]
+            if attribute.arity == 1 or (len(own) == 1 and own[0].op == "∈" and own[0].size == 1):
+                parts += map(self._plain_atom, own)
+            else:
+                value = next(names)
+                tests = (_test(condition, value) for condition in sorted(own))
+                parts += [Atom(attribute.name, (ROW, value)), *tests]
+        return parts[0] if len(parts) == 1 else And(tuple(parts))
+
+    def _atom(self, condition: Condition) -> Formula:
+        attribute = self._data.attributes[condition.attribute]
+        if attribute.arity == 2:
+            return Atom(attribute.name, (ROW, *condition.values))
+        atom = Atom(attribute.name, (ROW,))
+        return atom if condition.values == ("true",) else Not(atom)
+
+    def _conclusion(self, value: Term) -> Atom:
+        return Atom(self._target, (ROW, value))
+
+    def _learned(
+        self,
+        rules: Sequence[TableRule],
+        written: Sequence[Rule],
+        support: Sequence[Statement],
+        comments: Sequence[str],
+        extras: dict[str, Any],
+    ) -> Learned:
+        data = self._data
+        positions = sorted({condition.attribute for rule in rules for condition in rule.conditions})
+        used = [data.attributes[position] for position in positions]
+        # Rows are found through the columns, so some must be declared even if no rule tests them.
+        plain = [a for a in used if a.plain] or [a for a in data.attributes if a.plain]
+        derived = [show_name(attribute.name) for attribute in used if not attribute.plain]
+        columns = (
+            {a.name: a.kind for a in plain} | dict(data.columns if derived else ()) | {self._target: data.classes.kind}
+        )
+        right = sum(rule.covers - rule.errors for rule in rules)
+        remarks = [
+            f"Right on {right:,} of {len(data):,} training rows ({right / len(data):.1%}).",
+            *data.notes,
+            *[f"These rules need the definition of {', '.join(derived)}."] * bool(derived),
+            *comments,
+            *extras.pop("comments", ()),
+        ]
+        declared = (Columns("", tuple(columns.items())), *support)
+        return Learned(self._origin, tuple(written), declared, tuple(remarks), **extras)
+
+
+def _fit(*rules: TableRule) -> Notes:
+    return ("covers", sum(rule.covers for rule in rules)), ("errors", sum(rule.errors for rule in rules))
+
+
+def _test(condition: Condition, value: Var) -> Formula:
+    if condition.op == "empty":
+        return Atom("unknown", (value,))
+    if condition.size > 1:
+        return Compare("∈" if condition.op == "∈" else "∉", value, Call(SET, condition.values))
+    return Compare(condition.op.replace("∈", "="), value, condition.values[0])
+
+
+def _is_empty(column: str) -> Formula:
+    """Holds for every row that rules may fill in, whatever its table is called."""
+    value = Var("v")
+    return And((Atom(column, (ROW, value)), Atom("unknown", (value,))))
+
+
+def _unused_name(state: State, name: str) -> str:
+    taken = {pred.name for pred in (*state.facts, *state.program.definitions.written, *state.vocabulary.declared)}
+    return next(free for number in count(1) if (free := f"{name}{number if number > 1 else ''}") not in taken)
