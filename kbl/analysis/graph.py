@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 
 from kbl.analysis.core import Apply, Build, CoreRule, Match, RuleSet
 from kbl.logic.formulas import Pred
@@ -28,11 +30,14 @@ def upstream(rules: RuleSet, roots: Iterable[Pred], known: Container[Pred] = ())
 
 def ordered_components(edges: Mapping[Pred, Sequence[Pred]]) -> list[tuple[Pred, ...]]:
     """Callees before callers. Only the keys of `edges` are nodes."""
+    others = {pred: [callee for callee in called if callee != pred and callee in edges] for pred, called in edges.items()}
+    with suppress(CycleError):  # without mutual recursion there is no need for networkx, which is slow to import
+        return [(pred,) for pred in TopologicalSorter(others).static_order()]
     import networkx as nx
 
     graph: nx.DiGraph[Pred] = nx.DiGraph()
     graph.add_nodes_from(edges)
-    graph.add_edges_from((callee, caller) for caller, called in edges.items() for callee in called if callee in edges)
+    graph.add_edges_from((callee, caller) for caller, called in others.items() for callee in called)
     condensed = nx.condensation(graph)
     return [tuple(sorted(condensed.nodes[node]["members"])) for node in nx.topological_sort(condensed)]
 

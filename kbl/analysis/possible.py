@@ -70,11 +70,17 @@ class PossibleRule:
                 waiting.remove(goal := min(ready or waiting, key=self._looseness))
                 self._goal(goal)
         # A later goal may have pinned down a value that an earlier one saw as ANY.
-        for goal, values in sorted(self._seen, key=lambda seen: type(seen[0]) is Match):
-            if values != list(map(self._value, goal.terms)):
-                self._match(goal, exactly=True) if type(goal) is Match else self._goal(goal)
+        for goal, values in self._seen:
+            if self._has_changed(goal, values) and (type(goal) is not Match or len(self._program.wild(goal.pred)) > 1):
+                self._goal(goal)
+        for goal, values in dict(self._seen).items():
+            if type(goal) is Match and self._has_changed(goal, values):
+                self._match(goal, exactly=True)
         for goal in tests:
             self._goal(goal)
+
+    def _has_changed(self, goal: Goal, values: list[Arg]) -> bool:
+        return values != list(map(self._value, goal.terms))
 
     def _assume_given(self, waiting: list[Goal]) -> bool:
         """Take one more head variable to come from the caller, if there is one."""
@@ -158,14 +164,17 @@ class PossibleRule:
         wild = program.wild(pred)
         loose = tuple(i for i in bound if i in wild or self._value(goal.args[i]) in self._soft)
         firm = tuple(i for i in bound if i not in loose)
-        inputs = loose if exactly or not program.modes.can_call(pred, firm) else ()
+        # Two ANYs in one row may stand for the same value, which the predicate can tell only if it is given the one.
+        inputs = tuple(i for i in loose if len(wild) > 1 and self._value(goal.args[i]) not in self._soft)
+        if exactly or not program.modes.can_call(pred, firm):
+            inputs = loose
         wild = program.wild(pred, inputs)
         args = [self._value(arg) if i in inputs else self._target(arg, i in wild) for i, arg in enumerate(goal.args)]
         self.body.append(Match(program.possible(pred, inputs), tuple(args)))
         if (wild or inputs) and not exactly and not program.is_plain_column(pred):
             # A row with ANY only says that some value may do, so the value that it meets is checked afterwards.
             met = [arg if i in wild or i in inputs else self._value(goal.args[i]) for i, arg in enumerate(args)]
-            self._seen.append((goal, met))
+            self._seen = [*self._seen, (goal, met)]
 
     def _apply(self, goal: Apply | Build, builtin: Builtin) -> None:
         args = tuple(map(self._value, goal.args))

@@ -53,7 +53,8 @@ class Model:
         if variant is not self.variant:
             rules = variant.scheduler.rules
             with self.program.lock:
-                stages = {kept.stage for kept in self._kept.values()}
+                written = self.program.definitions.rules  # the rewrites' own predicates may not exist in this variant
+                stages = {kept.stage for kept in self._kept.values() if all(map(written, kept.stage.preds))}
                 same = {s for s in stages if s.rules == tuple(rule for pred in s.preds for rule in rules.rules(pred))}
                 same = {s for s in same if set(s.preds) == set(variant.scheduler.components[s.preds[0]].preds)}
             self._kept = {pred: kept for pred, kept in self._kept.items() if kept.stage in same}

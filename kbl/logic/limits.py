@@ -15,5 +15,7 @@ class Limits:
     """Rounds of one recursion that computes new values, as `nat(x) → nat(x+1)` does."""
     invented: int = 10_000_000
     """Facts derived by one such recursion."""
+    file_bytes: int = 2_000_000_000
+    """Size of one file that is read."""
     seconds: float | None = None
     """Time for one query."""
