@@ -1,8 +1,13 @@
 """kbl: a rule engine and knowledge base that explains its answers and learns its rules."""
 
+from typing import Any
+
 from kbl import learn
-from kbl.explain.answers import Answers
+from kbl.explain.answers import Answers, UnknownAnswer
+from kbl.explain.changes import Changes, Event
+from kbl.explain.consultation import Consultation
 from kbl.explain.explanation import Explanation
+from kbl.explain.replies import Question
 from kbl.knowledge import KnowledgeBase, load
 from kbl.logic.errors import (
     ContradictionError,
@@ -21,10 +26,13 @@ from kbl.logic.truth import Truth
 __all__ = [
     "ANY",
     "Answers",
+    "Changes",
     "Compound",
+    "Consultation",
     "ContradictionError",
     "Diagnostic",
     "EvaluationError",
+    "Event",
     "Explanation",
     "InputError",
     "KblError",
@@ -33,7 +41,16 @@ __all__ = [
     "LearningError",
     "LimitError",
     "Limits",
+    "Question",
     "Truth",
+    "UnknownAnswer",
     "learn",
     "load",
 ]
+
+
+def load_ipython_extension(ipython: Any) -> None:
+    """What `%load_ext kbl` calls."""
+    from kbl.shell.notebook import register
+
+    register(ipython)

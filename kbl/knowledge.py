@@ -3,113 +3,289 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, overload
 
-from kbl.engine.goals import Goal, prepare
 from kbl.explain.answers import Answers
+from kbl.explain.changes import Changes, Event, Watch, changes_between, preview
+from kbl.explain.checking import check
+from kbl.explain.consultation import Consultation, read_saved
 from kbl.explain.explanation import Explanation
+from kbl.explain.refusals import retractable, still_derived
 from kbl.explain.why import explain
-from kbl.logic.errors import Diagnostic
-from kbl.logic.formulas import Formula, Pred
+from kbl.logic.errors import Diagnostic, InputError
+from kbl.logic.formulas import Formula
 from kbl.logic.learned import Learned
 from kbl.logic.limits import Limits
-from kbl.logic.statements import Fact, Facts, Rule, Statement
+from kbl.logic.memory import collector_paused
+from kbl.logic.statements import Query, Statement
 from kbl.logic.truth import Truth
 from kbl.logic.values import from_python
+from kbl.store import callbacks, queries, records, reloading, retracting, saving
 from kbl.store.draft import Draft
-from kbl.store.history import Batch
-from kbl.store.loading import load_file, load_text
-from kbl.store.saving import statements_of, write_atomically
+from kbl.store.edits import told
+from kbl.store.history import stamp_of
+from kbl.store.loading import load_file, load_text, real_path
+from kbl.store.review import review_query
 from kbl.store.state import State
-from kbl.syntax.parser import parse_query, parse_statements
+from kbl.store.timeline import Timeline
+from kbl.tables.text import read_text
 
 FilePath = str | os.PathLike[str]
+GoalLike = str | Formula | Query
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class KnowledgeBase:
-    def __init__(self, limits: Limits | None = None) -> None:
-        self.state = State.empty(limits or Limits())
-        self.diagnostics: list[Diagnostic] = []
-        """The warnings of the latest change."""
-        self._is_case = False
+    """Facts and rules. Each change is made whole or not at all, and each query sees one moment, on any thread."""
 
-    def _change(self, edit: Callable[[Draft], object]) -> Draft:
-        draft = Draft(self.state, overriding=self._is_case)
-        edit(draft)
-        self.state, self.diagnostics = draft.commit(), draft.diagnostics
-        return draft
+    diagnostics: list[Diagnostic]
+    """The warnings of the latest change."""
+
+    def __init__(self, limits: Limits | None = None) -> None:
+        self._start(State.empty(limits or Limits()), is_case=False)
+
+    @classmethod
+    def over(cls, state: State, is_case: bool = False) -> KnowledgeBase:
+        """A knowledge base that begins at this state."""
+        kb = object.__new__(cls)
+        kb._start(state, is_case)
+        return kb
+
+    def _start(self, state: State, is_case: bool) -> None:
+        self._timeline, self._is_case, self.diagnostics = Timeline(state), is_case, []
+
+    @property
+    def state(self) -> State:
+        return self._timeline.state
+
+    @property
+    def limits(self) -> Limits:
+        return self.state.model.limits
+
+    @limits.setter
+    def limits(self, limits: Limits) -> None:
+        with self._timeline.lock:
+            self._timeline.state = self.state.remade(limits, self.state.model)
+
+    # Changes
+
+    def _change(self, description: str, edit: Callable[[Draft], T], draft: Draft | None = None, **how: bool) -> T:
+        timeline = self._timeline
+        with timeline.lock:
+            draft = draft or Draft(timeline.state, self._is_case, self._is_case)
+            result = edit(draft)
+            timeline.advance(description, draft.commit(**how))
+            self.diagnostics = draft.diagnostics
+        return result
 
     def load(self, *paths: FilePath, key: str | None = None) -> list[Statement]:
-        """Read rule files and tables. Returns their statements, among them the queries and commands."""
-        return self._change(lambda draft: [load_file(draft, Path(path), key) for path in paths]).statements
+        """Read rule files and tables. Returns their statements, among them the queries and commands.
 
-    def tell(self, text: str) -> None:
-        """Add facts, rules and declarations. The text cannot read files."""
-        self._change(lambda draft: load_text(draft, text))
+        A file is read once, however often it is named; naming one that has been edited since is a `reload`.
+        """
+        known = self.state.history.stamps
+        if any(real in known and known[real] != stamp_of(real) for real in map(real_path, map(Path, paths))):
+            return self._reload(paths, key)
+        with collector_paused():
+            return self._change(f"load {' '.join(map(str, paths))}", partial(_read, paths, key), from_files=True)
+
+    def reload(self) -> list[Statement]:
+        """Read every file again. What was told or retracted since stays so."""
+        return self._reload((), None)
+
+    def _reload(self, paths: Iterable[FilePath], key: str | None) -> list[Statement]:
+        def edit(draft: Draft) -> list[Statement]:
+            reloading.reread(draft, self.state.history.roots)
+            statements = _read(paths, key, draft)
+            reloading.redo_edits(draft, self.state)
+            return statements
+
+        self._refuse_in_case()
+        with self._timeline.lock, collector_paused():
+            return self._change("reload", edit, reloading.blank(self.state), from_files=True)
+
+    def tell(self, text: str, *, name: str = "<text>", folder: Path | None = None) -> None:
+        """Add facts, rules and declarations. Unless a `folder` is given for its paths, the text cannot read files."""
+        self._change(f"tell {text[:80]}", lambda draft: load_text(draft, text, name, folder))
+
+    def retract(self, text: str) -> int:
+        """Remove stated facts, facts that fit a pattern, rules, or what has a `[label]`. Returns how many."""
+        with self._timeline.lock:
+            statements = retractable(self.state, text)
+            count = self._change(f"retract {text[:80]}", lambda draft: retracting.remove(draft, statements))
+            self.diagnostics += still_derived(self.state, statements)
+            return count
 
     def add(self, knowledge: Learned | Iterable[Statement]) -> None:
+        """Add what a learner found, or statements that need no parsing."""
         statements = knowledge.statements() if isinstance(knowledge, Learned) else knowledge
-        self._change(lambda draft: draft.add(statements))
+        self._change(f"add {_title(knowledge)}", lambda draft: draft.add(statements))
 
-    def remove(self, knowledge: Learned | Iterable[Statement]) -> None:
-        def edit(draft: Draft) -> None:
-            for statement in knowledge:
-                if isinstance(statement, Rule):
-                    draft.rules.pop(statement, None)
-                elif isinstance(statement, Fact):
-                    draft.remove_rows(statement.atom.pred, [statement.row])
-                elif isinstance(statement, Facts):
-                    draft.remove_rows(statement.pred, statement.rows)
+    def remove(self, knowledge: Learned | Iterable[Statement]) -> int:
+        """The reverse of `add`. Returns how many statements were there to remove."""
+        statements = retracting.brought_by(self.state, knowledge) if isinstance(knowledge, Learned) else knowledge
+        return self._change(f"remove {_title(knowledge)}", lambda draft: retracting.remove(draft, statements))
 
-        self._change(edit)
+    def add_facts(self, name: str, rows: Any, sql: str | None = None) -> None:
+        """One fact for each tuple, each row of a data frame, or each row that `sql` gives on a DB-API connection."""
+        with collector_paused():
+            self._change(f"add the facts of {name}", lambda draft: records.add_facts(draft, name, rows, sql))
 
-    def retract(self, text: str) -> None:
-        self.remove(parse_statements(text))
+    def add_table(self, name: str, rows: Any, key: str | None = None, sql: str | None = None) -> None:
+        """An attribute table from a data frame, from dicts, or from `sql` on a DB-API connection."""
+        with collector_paused():
+            self._change(f"add the table {name}", lambda draft: records.add_table(draft, name, rows, key, sql))
 
-    def add_facts(self, name: str, rows: Any) -> None:
-        """One fact for each tuple, or for each row of a data frame."""
-        if hasattr(rows, "columns"):
-            from kbl.store.tabular import add_rows
-            from kbl.tables.reading import table_from_frame
+    def undo(self) -> str:
+        """Take back the latest change, and return a description of it."""
+        description, self.diagnostics = self._timeline.undo(), []
+        return description
 
-            table = table_from_frame(rows, name)
-            self._change(lambda draft: add_rows(draft, Pred(name, len(table.columns)), table, None))
-        elif facts := [tuple(map(from_python, row)) for row in rows]:
-            self._change(lambda draft: draft.add_batch(Batch(Pred(name, len(facts[0])), facts)))
+    # Private layers
 
-    def add_table(self, name: str, frame: Any, key: str | None = None) -> None:
-        from kbl.store.tabular import add_table
-        from kbl.tables.reading import table_from_frame
+    def case(self, facts: Mapping[str, Any] | None = None) -> KnowledgeBase:
+        """A private snapshot that shares the compiled rules. It may add and hide facts, and override cells.
 
-        self._change(lambda draft: add_table(draft, name, table_from_frame(frame, name), key))
-
-    def case(self) -> KnowledgeBase:
-        """A private snapshot, to which facts can be added."""
-        case = object.__new__(KnowledgeBase)
-        case.state, case.diagnostics, case._is_case = self.state, [], True
+        `facts` maps predicate names to rows, as for `add_facts`.
+        """
+        case = self.over(self._tidy_state(), is_case=True)
+        if facts:
+            case._change("add the case's facts", lambda draft: records.add_many(draft, facts))
         return case
 
-    def query(self, goal: str | Formula, /, **parameters: Any) -> Answers:
-        """Values go in as parameters: `kb.query("祖先(?x, ?y)", x=name)`."""
-        state = self.state
-        program, key = state.program, (goal, *parameters)
-        prepared: Goal | None = program.memo.get(key)
-        if prepared is None:
-            prepared = program.memo[key] = prepare(
-                program, parse_query(goal).goal if isinstance(goal, str) else goal, parameters
-            )
-        return Answers(state, prepared, prepared.seed({name: from_python(value) for name, value in parameters.items()}))
+    def copy(self) -> KnowledgeBase:
+        """A snapshot whose rules may change too."""
+        return self.over(self._tidy_state())
 
-    def ask(self, goal: str | Formula, /, **parameters: Any) -> Truth:
+    def suppose(self, text: str = "", without: str = "") -> KnowledgeBase:
+        """A copy in which `without` is retracted and `text` is told. A value in `text` overrides a stated cell."""
+
+        def edit(draft: Draft) -> None:
+            retracting.remove(draft, retractable(draft.state, without))
+            load_text(draft, text)
+
+        copy = self.copy()
+        copy._change("suppose", edit, Draft(copy.state, overriding=True))
+        return copy
+
+    def what_if(self, text: str = "", without: str = "") -> Changes:
+        """The conclusions that would appear and vanish under `suppose`."""
+        before = self.copy()
+        return changes_between(before.state, before.suppose(text, without).state)
+
+    def preview(self, learned: Learned) -> Changes:
+        """The conclusions that adding these rules would change, with the stated cells of their target hidden."""
+        return preview(self.state, learned)
+
+    def _refuse_in_case(self) -> None:
+        if self._is_case:
+            raise InputError.of("case-rules", "a case cannot change rules", hint="do this to the case's parent")
+
+    # Questions
+
+    def _tidy_state(self) -> State:
+        timeline = self._timeline
+        if queries.is_cluttered(timeline.state):
+            with timeline.lock:
+                timeline.state = queries.uncluttered(timeline.state)
+        return timeline.state
+
+    def query(self, goal: GoalLike, /, **parameters: Any) -> Answers:
+        """Values go in as parameters: `kb.query("祖先(?x, ?y)", x=name)`."""
+        state = self._tidy_state()
+        query, prepared = queries.prepared(state.program, goal, parameters)
+        hints = review_query(state, query, prepared)
+        answers = Answers(state, prepared, prepared.seed({name: from_python(v) for name, v in parameters.items()}))
+        answers.hints = hints
+        return answers
+
+    def ask(self, goal: GoalLike, /, **parameters: Any) -> Truth:
         return self.query(goal, **parameters).truth
 
-    def why(self, goal: str | Formula, /, **parameters: Any) -> Explanation:
-        return explain(self.query(goal, **parameters), 20)
+    def why(self, goal: GoalLike, limit: int = 20, /, **parameters: Any) -> Explanation:
+        """Explain a yes, a no or an unknown; of many answers, the first `limit`."""
+        return explain(self.query(goal, **parameters), limit)
+
+    def check(self) -> list[Diagnostic]:
+        """The broken constraints and the contradictions, each with its proof."""
+        return check(self.state)
+
+    def consult(self, goal: GoalLike, /, **parameters: Any) -> Consultation:
+        """Begin a dialogue that asks the `@ask` questions which can still change the goal's answer."""
+        answers = self.query(goal, **parameters)
+        return Consultation(answers.state, answers.question)
+
+    def resume(self, saved: str | os.PathLike[str]) -> Consultation:
+        """Go on with a consultation, from the text of its `to_text()` or from the `Path` that it was saved to."""
+        text, name = (saved, "<consultation>") if isinstance(saved, str) else (read_text(Path(saved)), str(saved))
+        state = self._tidy_state()
+        goal, replies = read_saved(state, text, name)
+        return Consultation(state, goal.goal, replies)
+
+    # The embedding program
+
+    @overload
+    def function(self, function: F, /, *, name: str | None = None) -> F: ...
+    @overload
+    def function(self, /, *, name: str) -> Callable[[F], F]: ...
+    def function(self, function: Any = None, /, *, name: str | None = None) -> Any:
+        """Let rules call a Python function for a value. It must give the same result for the same arguments."""
+        return self._register(callbacks.add_function, name, function)
+
+    @overload
+    def predicate(self, function: F, /, *, name: str | None = None) -> F: ...
+    @overload
+    def predicate(self, /, *, name: str) -> Callable[[F], F]: ...
+    def predicate(self, function: Any = None, /, *, name: str | None = None) -> Any:
+        """Let rules use a Python function as a condition, once its arguments have values."""
+        return self._register(callbacks.add_predicate, name, function)
+
+    def _register(self, add: Callable[[Draft, str, Any], None], name: str | None, function: Any) -> Any:
+        if function is None:
+            return partial(self._register, add, name)
+        self._refuse_in_case()
+        own = name or getattr(function, "__name__", "")
+        self._change(f"define {own}", lambda draft: add(draft, own, function))
+        return function
+
+    def on(self, pattern: GoalLike, callback: Callable[[Event], object], /, **parameters: Any) -> Callable[[], None]:
+        """Call back for each answer to the pattern that a change adds or removes. Returns a function that stops this."""
+        return self._timeline.listen(Watch(self.query(pattern, **parameters).question, callback))
+
+    # Storage
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that has been read."""
+        return list(self.state.history.stamps)
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether there are changes that no file holds."""
+        return self.state.edition not in (None, self._timeline.saved_edition)
+
+    def statements(self) -> Iterator[Statement]:
+        """All that it holds, in a form that needs no other file."""
+        return told(self.state)
 
     def save(self, path: FilePath) -> None:
-        write_atomically(Path(path), (f"{statement}\n" for statement in statements_of(self.state)))
+        """Write `.kb` text. Whatever happens meanwhile, the file is afterwards the old one or the new one, whole."""
+        with self._timeline.lock, collector_paused():
+            saving.save(self._timeline, Path(path))
+
+
+def _read(paths: Iterable[FilePath], key: str | None, draft: Draft) -> list[Statement]:
+    for path in paths:
+        load_file(draft, Path(path), key)
+    return list(draft.statements)
+
+
+def _title(knowledge: Learned | Iterable[Statement]) -> str:
+    return f"the rules learnt by {knowledge.method}" if isinstance(knowledge, Learned) else "statements"
 
 
 def load(*paths: FilePath, key: str | None = None, limits: Limits | None = None) -> KnowledgeBase:

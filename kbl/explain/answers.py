@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from kbl.engine.goals import Goal
-from kbl.explain.explanation import Explanation
+from kbl.engine.goals import Goal, prepare
+from kbl.engine.outcomes import Outcomes
+from kbl.explain.contradictions import contradiction
 from kbl.explain.proofs import Prover
+from kbl.explain.steps import Step, steps_below
 from kbl.explain.undecided import Pending, Undecided, reachable
-from kbl.logic.errors import ContradictionError
-from kbl.logic.formulas import Atom, Pred
-from kbl.logic.terms import ANY, COMPOUNDS, Row
+from kbl.logic.errors import ContradictionError, Diagnostic
+from kbl.logic.formulas import Atom, ForAll, Formula, Not, variables
+from kbl.logic.memory import collector_paused
+from kbl.logic.printing import show
+from kbl.logic.terms import ANY, COMPOUNDS, Compound, Row, Value, Var, is_number
 from kbl.logic.truth import Truth
 from kbl.logic.values import sorted_rows, to_python
 from kbl.store.state import State
@@ -30,22 +34,43 @@ class UnknownAnswer(NamedTuple):
 class Answers:
     """Iterating gives the `yes` answers in sorted order, each a dict from variable to value."""
 
+    hints: Sequence[Diagnostic] = ()
+    """Signs that the query may not mean what was intended."""
+
     def __init__(self, state: State, goal: Goal, seed: Row) -> None:
         self.state, self.goal, self.seed = state, goal, seed
-        self.view = state.outcomes.view(goal.pred)
-        self.certain, self._undecided = self.view.solve(goal.pred, goal.bound, [seed])
-        if self._undecided:
-            doubts = self.view.model.variant.doubts
-            if doubts.faulty or doubts.clashing:
-                self._raise_obstacle()
+        self.view = view = state.outcomes.view(goal.pred)
+        self.certain, self.undecided = view.solve(goal.pred, goal.bound, [seed])
+        doubts = view.model.variant.doubts
+        if doubts.faulty or doubts.clashing:
+            self._raise_obstacle(view, self.undecided)
+            if side := view.through_closed(goal.pred):
+                self._raise_obstacle(side, side.solve(goal.pred, goal.bound, [seed]).undecided)
+
+    @classmethod
+    def to(cls, state: State, formula: Formula, binding: Mapping[Var, Value] | None = None) -> Self:
+        """The answers to a part of a rule, given the values of some of the rule's variables."""
+        values = {var.name: binding[var] for var in variables(formula) if var in binding} if binding else {}
+        goal = prepare(state.program, formula, values)
+        return cls(state, goal, goal.seed(values))
 
     @property
     def truth(self) -> Truth:
-        return Truth.YES if len(self.certain) else Truth.UNKNOWN if self._undecided else Truth.NO
+        return Truth.YES if len(self.certain) else Truth.UNKNOWN if self.undecided else Truth.NO
 
     @property
     def variables(self) -> list[str]:
         return list(self.goal.answer)
+
+    @property
+    def question(self) -> Formula:
+        """The query with its parameters filled in."""
+        row: list[Any] = [None] * self.goal.pred.arity
+        for name, position in self.goal.answer.items():
+            row[position] = Var(name)
+        for position, value in zip(self.goal.bound, self.seed, strict=True):
+            row[position] = value
+        return self.goal.instance(tuple(row))
 
     def __len__(self) -> int:
         return len(self.certain)
@@ -54,9 +79,12 @@ class Answers:
         return bool(self.truth)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return self._as_dicts(sorted_rows(self.certain))
+        return self.as_dicts(sorted_rows(self.certain))
 
-    def _as_dicts(self, rows: list[Row]) -> Iterator[dict[str, Any]]:
+    def __repr__(self) -> str:
+        return f"<Answers to {self.question}: {len(self):,} yes, {len(self.undecided):,} undecided>"
+
+    def as_dicts(self, rows: list[Row]) -> Iterator[dict[str, Any]]:
         positions = self.goal.answer.items()
         if len(COMPOUNDS) > 1:
             return ({name: to_python(row[position]) for name, position in positions} for row in rows)
@@ -64,51 +92,85 @@ class Answers:
 
     @cached_property
     def pending(self) -> list[Pending]:
-        """What lies below each undecided row."""
-        return Undecided(self.view).explore(self.goal.pred, sorted_rows(self._undecided))
+        """What lies below each undecided row, but for one that is an instance of another with `_` in its place."""
+        masks = {tuple(value is ANY for value in row) for row in self.undecided if ANY in row}
+        rows = set(self.undecided)
+
+        def is_covered(row: Row) -> bool:
+            general = (tuple(ANY if hide else value for value, hide in zip(row, mask, strict=True)) for mask in masks)
+            return any(other != row and other in rows for other in general)
+
+        with collector_paused():
+            return Undecided(self.view).explore(self.goal.pred, sorted_rows([r for r in rows if not is_covered(r)]))
 
     @cached_property
     def unknown(self) -> list[UnknownAnswer]:
-        """An answer that is an instance of another unknown answer, which has `_` in its place, is left out."""
-        masks = {tuple(value is ANY for value in row) for row in self._undecided if ANY in row}
-        rows = set(self._undecided)
+        with collector_paused():
+            missing = (sorted({str(a) for below in reachable([root]) for a in below.missing}) for root in self.pending)
+            return list(map(UnknownAnswer, self.as_dicts([root.row for root in self.pending]), missing))
 
-        def is_covered(row: Row) -> bool:
-            general = (
-                tuple(ANY if hidden else value for value, hidden in zip(row, mask, strict=True)) for mask in masks
-            )
-            return any(other != row and other in rows for other in general)
+    def proofs(self, rows: Sequence[Row]) -> list[Step]:
+        """One for each of these certain rows."""
+        view, goal = self.view, self.goal
+        roots = view.retrying(lambda: Prover(view.model, self.state.history).prove(goal.pred, rows))
+        for number, (root, row) in enumerate(zip(roots, rows, strict=True)):
+            if root.kind == "query":
+                root.claim = goal.instance(row)
+                roots[number] = root.premises[0] if [step.claim for step in root.premises] == [root.claim] else root
+        for step in steps_below(roots):
+            if step.kind == "absent":
+                step.remark = _meaning_of_absence(self.state, step.claim)
+        return roots
 
-        shown = [pending for pending in self.pending if not is_covered(pending.row)]
-        missing = (sorted({str(atom) for below in reachable([pending]) for atom in below.missing}) for pending in shown)
-        return list(map(UnknownAnswer, self._as_dicts([pending.row for pending in shown]), missing))
+    def first_proofs(self, limit: int) -> list[Step]:
+        return self.proofs(sorted_rows(self.certain)[:limit])
+
+    def to_json(self) -> dict[str, Any]:
+        """Numbers stay `int` or `Decimal`; a compound term becomes its text, and `kbl.ANY` becomes None."""
+        unknown = [{"answer": _plain(answer), "missing": missing} for answer, missing in self.unknown]
+        return {"truth": self.truth.value, "answers": list(map(_plain, self)), "unknown": unknown}
 
     def to_polars(self) -> pl.DataFrame:
+        """A column of whole numbers is Int64, one of numbers Float64, and any other text."""
         import polars as pl
 
-        answers = list(self)
-        return pl.DataFrame({name: [answer[name] for answer in answers] for name in self.variables}, strict=False)
+        rows = sorted_rows(self.certain)
+        return pl.DataFrame([_series(name, [row[i] for row in rows]) for name, i in self.goal.answer.items()])
 
-    def _raise_obstacle(self) -> None:
-        for pending in reachable(self.pending):
+    def _raise_obstacle(self, view: Outcomes, undecided: list[Row]) -> None:
+        roots = Undecided(view).explore(self.goal.pred, sorted_rows(undecided)) if undecided else []
+        for pending in reachable(roots, live_only=False):
             if pending.contradictory:
-                raise contradiction(self.state, pending.pred, pending.contradictory[0])
+                raise ContradictionError(contradiction(self.state, pending.pred, pending.contradictory[0]))
             if pending.faults:
                 raise pending.faults[0]
 
 
-def contradiction(state: State, pred: Pred, row: Row) -> ContradictionError:
-    """For a row that is also denied, or whose cell has another value."""
-    outcomes, everywhere = state.outcomes, tuple(range(pred.arity))
-    rival = pred.denial, row
-    if not outcomes.solve(pred.denial, everywhere, [row]).certain:
-        key = tuple(i for i in everywhere if i != state.vocabulary.value_positions[pred])
-        values = outcomes.solve(pred, key, [tuple(row[i] for i in key)]).certain
-        rival = pred, next(other for other in sorted_rows(values) if other != row)
-    prover = Prover(outcomes.model, state.history)
-    proofs = Explanation(
-        Truth.YES, outcomes.retrying(lambda: prover.prove(pred, [row]) + prover.prove(rival[0], [rival[1]]))
-    )
-    text = "".join(f"\n    {line}" for line in str(proofs).splitlines())
-    message = f"{Atom.of(pred, row)} contradicts {Atom.of(*rival)}:{text}"
-    return ContradictionError.of("contradiction", message, hint="retract a fact or correct a rule in one of the proofs")
+def _meaning_of_absence(state: State, claim: Formula) -> str:
+    if isinstance(claim, ForAll):
+        return "there is no exception"
+    if not (isinstance(claim, Not) and isinstance(claim.part, Atom)):
+        return "what it denies does not hold"
+    if claim.part.pred in state.program.definitions.written:
+        return "no fact or rule gives what it denies"
+    return "no fact states what it denies"
+
+
+def _plain(thing: Any) -> Any:
+    if isinstance(thing, dict):
+        return {name: _plain(value) for name, value in thing.items()}
+    if isinstance(thing, list):
+        return list(map(_plain, thing))
+    return None if thing is ANY else show(thing) if type(thing) is Compound else thing
+
+
+def _series(name: str, values: list[Any]) -> pl.Series:
+    import polars as pl
+
+    kinds = set(map(type, values))
+    if kinds == {int} and min(values) >= -(2**63) and max(values) < 2**63:
+        return pl.Series(name, values, pl.Int64)
+    # A whole number that a float would round is given as text.
+    if values and all(is_number(value) and (type(value) is not int or abs(value) <= 2**53) for value in values):
+        return pl.Series(name, list(map(float, values)), pl.Float64)
+    return pl.Series(name, [value if type(value) is str else show(value) for value in values], pl.String)

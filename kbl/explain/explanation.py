@@ -1,4 +1,4 @@
-"""An explanation, as steps, as a networkx graph, as text and as JSON."""
+"""An explanation, as steps, as a networkx graph, as text, as JSON and as a picture."""
 
 from __future__ import annotations
 
@@ -6,70 +6,44 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from kbl.explain.steps import Step
+from kbl.explain.steps import Step, left_out, steps_below
+from kbl.logic.errors import Place
 from kbl.logic.printing import show, show_rule
 from kbl.logic.statements import Rule
 from kbl.logic.truth import Truth
 from kbl.render.tree import tree_lines
+from kbl.store.history import Citation
 
 if TYPE_CHECKING:
     import networkx as nx
 
-
-def _rule_attributes(rule: Rule) -> dict[str, Any]:
-    attributes: dict[str, Any] = {"rule": show_rule(rule)}
-    remarks = [f"{rule.place.file}:{rule.place.line}"] if rule.place else []
-    if rule.place:
-        attributes |= {"file": rule.place.file, "line": rule.place.line}
-    if rule.label:
-        attributes["label"] = rule.label
-    if rule.origin:
-        attributes["learned"] = rule.origin.method
-        remarks.append(f"learnt by {rule.origin.method}")
-    remarks += (f"{key} {show(value)}" for key, value in rule.notes)
-    label, tail = f"[{rule.label}] " if rule.label else "", f"  ({', '.join(remarks)})" if remarks else ""
-    return attributes | {"note": f"by {label}{attributes['rule']}{tail}"}
-
-
-def _fact_attributes(step: Step) -> dict[str, Any]:
-    assert step.citation is not None
-    place, table_row, label = step.citation
-    attributes: dict[str, Any] = {"label": label} if label else {}
-    if place is None:
-        return attributes | {"note": "given"}
-    where = f"{place.file}, row {place.line}" if table_row else f"{place.file}:{place.line}"
-    note = f"{f'[{label}] ' if label else ''}{where}"
-    return attributes | {"file": place.file, "row" if table_row else "line": place.line, "note": note}
+Attributes = dict[str, Any]
 
 
 class Explanation:
-    def __init__(self, truth: Truth, roots: Sequence[Step]) -> None:
-        self.truth, self.roots = truth, roots
+    """`omitted` counts the answers that are not explained."""
+
+    def __init__(self, truth: Truth, roots: Sequence[Step], omitted: int = 0) -> None:
+        self.truth, self.roots, self.omitted = truth, roots, omitted
 
     @cached_property
     def graph(self) -> nx.DiGraph[str]:
-        """Edges lead from each claim to what it rests on. A node is named by its claim, and has plain attributes."""
+        """Edges lead from each claim to what it rests on. A node is named by its text, and has plain attributes."""
         import networkx as nx
 
         graph: nx.DiGraph[str] = nx.DiGraph(truth=self.truth.value)
+        roots = [*self.roots, *left_out(self.omitted, "answer")]
         names: dict[Step, str] = {}
-        rules: dict[int, dict[str, Any]] = {}
-        waiting = list(reversed(self.roots))
-        while waiting:
-            if (step := waiting.pop()) in names:
-                continue
-            text = show(step.claim)
-            name = names[step] = f"{text} #{len(names)}" if text in graph else text
-            graph.add_node(name, kind=step.kind, text=text)
-            if step.citation:
-                graph.nodes[name].update(_fact_attributes(step))
-            elif step.rule and step.kind != "query":
-                if id(step.rule) not in rules:
-                    rules[id(step.rule)] = _rule_attributes(step.rule)
-                graph.nodes[name].update(rules[id(step.rule)])
-            waiting += reversed(step.premises)
-        graph.add_edges_from((name, names[premise]) for step, name in names.items() for premise in step.premises)
-        graph.graph["roots"] = [names[root] for root in self.roots]
+        rules: dict[int, Attributes] = {}
+        for step in steps_below(roots, _is_opened):
+            attributes = _attributes(step, rules)
+            text = attributes["text"]
+            names[step] = f"{text} #{len(names)}" if text in graph else text
+            graph.add_node(names[step], **attributes)
+        graph.add_edges_from(
+            (name, names[p]) for step, name in names.items() if _is_opened(step) for p in step.premises
+        )
+        graph.graph["roots"] = [names[root] for root in roots]
         return graph
 
     def to_json(self) -> dict[str, Any]:
@@ -80,7 +54,81 @@ class Explanation:
             {"id": numbers[name], **attributes, "premises": [numbers[premise] for premise in graph.successors(name)]}
             for name, attributes in graph.nodes(data=True)
         ]
-        return {"truth": self.truth.value, "roots": [numbers[root] for root in graph.graph["roots"]], "steps": steps}
+        roots = [numbers[root] for root in graph.graph["roots"][: len(self.roots)]]
+        return {"truth": self.truth.value, "roots": roots, "omitted": self.omitted, "steps": steps}
 
     def __str__(self) -> str:
         return "\n".join(tree_lines(self.graph))
+
+    __repr__ = __str__
+
+    def _repr_svg_(self) -> str:
+        from kbl.render.pictures import to_svg
+
+        return to_svg(self.graph)
+
+    def _repr_html_(self) -> str:
+        from kbl.render.html import outline
+
+        return str(outline(self.graph))
+
+    def indented(self) -> str:
+        """The text as lines that follow a message."""
+        return "".join(f"\n    {line}" for line in tree_lines(self.graph))
+
+
+def _is_built_in(rule: Rule | None) -> bool:
+    return bool(rule and rule.place and rule.place.file == "<library>")
+
+
+def _is_opened(step: Step) -> bool:
+    """How the library appends two lists is no part of the user's reasoning."""
+    return not _is_built_in(step.rule)
+
+
+def _attributes(step: Step, rules: dict[int, Attributes]) -> Attributes:
+    """`rules` keeps the attributes of each rule, which a long proof uses many times."""
+    if step.kind == "more":
+        return {"kind": step.kind, "text": step.remark}
+    own = {"kind": step.kind, "text": show(step.claim)}
+    if step.citation:
+        return own | _fact_attributes(step.citation)
+    if _is_built_in(step.rule):
+        return own | {"note": "built in"}
+    if step.rule is None or step.kind == "query":
+        return own | {"note": step.remark} if step.remark else own
+    rule = rules.get(id(step.rule)) or rules.setdefault(id(step.rule), _rule_attributes(step.rule))
+    if step.kind == "attempt":
+        return own | rule | {"text": rule["note"], "note": step.remark}
+    return own | rule | {"note": f"by {rule['note']}"}
+
+
+def _in_file(place: Place | None) -> Place | None:
+    """Text that was given directly has a name such as `<text>`, and its line numbers say nothing."""
+    return place if place and not place.file.startswith("<") else None
+
+
+def _rule_attributes(rule: Rule) -> Attributes:
+    attributes: Attributes = {"rule": show_rule(rule)}
+    remarks = []
+    if place := _in_file(rule.place):
+        attributes |= {"file": place.file, "line": place.line}
+        remarks.append(f"{place.file}:{place.line}")
+    if rule.label:
+        attributes["label"] = rule.label
+    if rule.origin:
+        attributes["learned"] = rule.origin.method
+        remarks.append(f"learnt by {rule.origin.method}")
+    remarks += (f"{key} {show(value)}" for key, value in rule.notes)
+    label, tail = f"[{rule.label}] " if rule.label else "", f"  ({', '.join(remarks)})" if remarks else ""
+    return attributes | {"note": f"{label}{attributes['rule']}{tail}"}
+
+
+def _fact_attributes(citation: Citation) -> Attributes:
+    place, table_row, label = citation
+    attributes: Attributes = {"label": label} if label else {}
+    where = "given"
+    if place:
+        attributes |= {"file": place.file, "row" if table_row else "line": place.line}
+        where = f"{place.file}, row {place.line}" if table_row else f"{place.file}:{place.line}"
+    return attributes | {"note": f"[{label}] {where}" if label else where}

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from kbl.logic.formulas import Formula
+from kbl.logic.formulas import TRUE, Formula
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Value, Var
 from kbl.store.history import Citation
@@ -16,7 +16,8 @@ class Step:
     """One claim, and the steps that it rests on. Steps are shared, so they form a graph and not a tree.
 
     The kinds in a proof are `rule`, `fact`, `test` (a comparison or built-in), `absent` (a `¬` or `∀` that holds),
-    `aggregate`, and `query` (a goal of several conditions).
+    `aggregate`, and `query` (a goal of several conditions). Those that explain a no or an unknown are `failed`,
+    `unknown`, `missing`, `attempt` (a rule that was tried), `holds`, `untested`, and `more` for what is left out.
     """
 
     kind: str
@@ -28,3 +29,20 @@ class Step:
     citation: Citation | None = None
     condition: Formula | None = None
     """For a step that is neither a fact nor a rule's conclusion, the condition as its rule has it."""
+    remark: str = ""
+
+
+def steps_below(roots: Iterable[Step], enters: Callable[[Step], bool] = lambda _: True) -> Iterator[Step]:
+    """Each step once, in reading order."""
+    seen: set[Step] = set()
+    waiting = list(roots)[::-1]
+    while waiting:
+        if (step := waiting.pop()) not in seen:
+            seen.add(step)
+            yield step
+            if enters(step):
+                waiting += reversed(step.premises)
+
+
+def left_out(count: int, noun: str) -> list[Step]:
+    return [Step("more", TRUE, remark=f"… and {count:,} more {noun}{'s' * (count > 1)}")] if count > 0 else []

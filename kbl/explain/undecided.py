@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from kbl.analysis.core import Apply, CoreRule, Goal, Reduce, copy_rule, describe, helper_pred, pick
+from kbl.analysis.core import Apply, CoreRule, Goal, Reduce, copy_rule, helper_pred, pick
 from kbl.engine.outcomes import Outcomes
 from kbl.engine.relations import Positions
-from kbl.logic.builtins import FAULTS, CallbackFailure
+from kbl.explain.faults import fault_error
+from kbl.logic.builtins import FAULTS
 from kbl.logic.errors import EvaluationError
-from kbl.logic.formulas import Atom, Pred, variables
-from kbl.logic.printing import show
+from kbl.logic.formulas import Atom, Pred
 from kbl.logic.terms import ANY, Row, Var
 from kbl.logic.values import row_key, sorted_rows
+
+_COMPARED_ATTEMPTS = 256
 
 
 class Attempt(NamedTuple):
@@ -24,6 +27,15 @@ class Attempt(NamedTuple):
     binding: dict[Var, Any]
     conditions: list[tuple[Goal, Pending]]
 
+    def needs(self) -> set[object]:
+        """Its undecided conditions, in a form that is equal across attempts only where the conditions are."""
+        needs: set[object] = {(type(goal), pending) for goal, pending in self.conditions if pending.is_open}
+        if soft := {var for var, value in self.binding.items() if value is ANY}:
+            known = {var: value for var, value in self.binding.items() if var not in soft}
+            unsettled = (goal for goal in self.rule.body if not soft.isdisjoint(goal.variables))
+            needs.update((goal, tuple(known.get(term) for term in goal.terms)) for goal in unsettled)
+        return needs
+
 
 @dataclass(eq=False)
 class Pending:
@@ -32,24 +44,41 @@ class Pending:
     pred: Pred
     row: Row
     attempts: list[Attempt] = field(default_factory=list)
+    instances: list[Pending] = field(default_factory=list)
+    """For an atom with ANY in it, the ground atoms that its rules may give."""
     denial: Pending | None = None
     missing: list[Atom] = field(default_factory=list)
     faults: list[EvaluationError] = field(default_factory=list)
     contradictory: list[Row] = field(default_factory=list)
 
-    def below(self) -> list[Pending]:
-        conditions = [pending for attempt in self.attempts for _, pending in attempt.conditions]
-        return [*conditions, self.denial] if self.denial else conditions
+    @property
+    def is_open(self) -> bool:
+        return bool(self.attempts or self.instances or self.missing or self.contradictory)
+
+    @cached_property
+    def live_attempts(self) -> list[Attempt]:
+        """Without those that need all that another attempt needs, and more: in `(a ∨ b) ∧ c`, once a holds, b is idle."""
+        if not 1 < len(self.attempts) <= _COMPARED_ATTEMPTS or ANY in self.row:
+            return self.attempts
+        needs = [attempt.needs() for attempt in self.attempts]
+        return [
+            a for a, own in zip(self.attempts, needs, strict=True) if not any(len(n) > 0 and n < own for n in needs)
+        ]
+
+    def below(self, live_only: bool = True) -> list[Pending]:
+        attempts = self.live_attempts if live_only else self.attempts
+        found = [pending for attempt in attempts for _, pending in attempt.conditions] + self.instances
+        return [*found, self.denial] if self.denial else found
 
 
-def reachable(roots: Iterable[Pending]) -> list[Pending]:
+def reachable(roots: Iterable[Pending], live_only: bool = True) -> list[Pending]:
     """Depth first, in the order of the rules' conditions."""
     found: dict[Pending, None] = {}
     waiting = list(roots)[::-1]
     while waiting:
         if (pending := waiting.pop()) not in found:
             found[pending] = None
-            waiting += reversed(pending.below())
+            waiting += reversed(pending.below(live_only))
     return list(found)
 
 
@@ -128,7 +157,7 @@ class Undecided:
         three_valued = model.variant.three_valued
         head = tuple(map(binding.get, rule.args, rule.args))
         if head != pending.row and ANY not in head:  # an instance of a pattern, which may be certain by another rule
-            pending.attempts.append(Attempt(rule, binding, [(rule.body[0], self._pending(rule.head, head))]))
+            pending.instances.append(self._pending(rule.head, head))
             return
         conditions = []
         for goal in rule.body:
@@ -148,31 +177,5 @@ class Undecided:
         try:
             goal.builtin.run(*arguments)
         except FAULTS as fault:
-            return [_fault_error(fault, goal, args, rule, binding)]
+            return [fault_error(fault, goal, args, rule, binding)]
         return []
-
-
-def _fault_error(
-    fault: Exception, goal: Apply | Reduce, args: Row, rule: CoreRule, binding: dict[Var, Any]
-) -> EvaluationError:
-    name, source = goal.builtin.name.removeprefix("¬"), rule.source
-    call = (
-        f" {name} ".join(map(show, args))
-        if len(args) == 2 and not name.isalnum()
-        else f"{name}({', '.join(map(show, args))})"
-    )
-    reason, hint = str(fault), "add a condition that rules these values out"
-    if isinstance(fault, CallbackFailure):
-        reason, hint = f"it raised {fault.__cause__!r}", "correct the Python function, or " + hint
-    elif "not supported between" in reason:
-        reason = "only numbers can be ordered against numbers, and text against text"
-    written = variables(source.body, *source.heads) if source else []
-    values = ", ".join(
-        f"{var.name} = {show(binding[var])}"
-        for var in written
-        if binding.get(var, ANY) is not ANY and not var.anonymous
-    )
-    message = f"{name if isinstance(goal, Reduce) else call} fails in {describe(source)}{f' with {values}' if values else ''}: {reason}"
-    error = EvaluationError.of("evaluation", message, source and source.place, hint)
-    error.__cause__ = fault.__cause__
-    return error

@@ -1,19 +1,27 @@
-"""Explains the answers to a query."""
+"""Explains the answers to a query: proofs for a yes, near misses for a no, and what is missing for an unknown."""
 
 from __future__ import annotations
 
 from kbl.explain.answers import Answers
+from kbl.explain.doubts import Doubts
 from kbl.explain.explanation import Explanation
-from kbl.explain.proofs import Prover
-from kbl.logic.values import sorted_rows
+from kbl.explain.failures import Failures
+from kbl.logic.errors import InputError
+from kbl.logic.formulas import Not
+from kbl.logic.truth import Truth
 
 
-def explain(answers: Answers, limit: int) -> Explanation:
-    """The proofs of the first `limit` answers."""
-    view, goal, rows = answers.view, answers.goal, sorted_rows(answers.certain)[:limit]
-    roots = view.retrying(lambda: Prover(view.model, answers.state.history).prove(goal.pred, rows))
-    for number, (root, row) in enumerate(zip(roots, rows, strict=True)):
-        if root.kind == "query":
-            root.claim = goal.instance(row)
-            roots[number] = root.premises[0] if [step.claim for step in root.premises] == [root.claim] else root
-    return Explanation(answers.truth, roots)
+def explain(answers: Answers, limit: int = 20) -> Explanation:
+    """At most `limit` answers are explained, the certain ones first."""
+    if limit < 1:
+        raise InputError.of("bad-limit", "at least one answer must be explained", hint="give a limit of 1 or more")
+    state = answers.state
+    if answers.truth is Truth.NO:
+        return Explanation(Truth.NO, [Failures(state).step(answers.question, {})])
+    roots = answers.first_proofs(limit)
+    for root in roots:
+        if root.kind == "absent" and isinstance(root.claim, Not):  # here the failure is all that there is to explain
+            root.premises = [Failures(state).step(root.claim.part, {})]
+    doubts = Doubts(state)
+    roots += (doubts.step(root, answers.goal.instance(root.row)) for root in answers.pending[: limit - len(roots)])
+    return Explanation(answers.truth, roots, len(answers) + len(answers.pending) - len(roots))

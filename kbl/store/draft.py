@@ -2,139 +2,213 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from kbl.analysis.core import pick
 from kbl.analysis.library import provided
 from kbl.analysis.strata import cycles_through_negation
+from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.model import Model
 from kbl.engine.outcomes import Outcomes
 from kbl.engine.program import Program
 from kbl.engine.relations import EMPTY, SMALL, Relation, RowSet, changed, matching
 from kbl.logic import statements as st
-from kbl.logic.errors import Diagnostic, raise_errors
+from kbl.logic.errors import Diagnostic, InputError, raise_errors
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.terms import Row
+from kbl.store.dependents import settle
 from kbl.store.history import Batch, History
 from kbl.store.review import review_change
 from kbl.store.state import State
 
+DECLARATIONS = (st.Columns, st.Declare, st.Ask)
+
 
 class Draft:
-    """With `overriding`, as in a case, a new value for a cell replaces the old one."""
+    """With `overriding`, a new value for a cell replaces the old one. With `fixed_rules`, rules cannot change."""
 
-    def __init__(self, state: State, overriding: bool = False) -> None:
-        self.state, self._overriding = state, overriding
-        self.vocabulary, self.examples, self.files = state.vocabulary, state.examples, state.files
-        self.limits = state.model.limits
+    def __init__(self, state: State, overriding: bool = False, fixed_rules: bool = False) -> None:
+        model = state.outcomes.model
+        self.state, self._overriding, self._fixed_rules = state, overriding, fixed_rules
+        self.vocabulary, self.limits, self.history = model.program.vocabulary, model.limits, state.history
         self.diagnostics: list[Diagnostic] = []
         self.statements: list[st.Statement] = []
         """Every statement that was added, for the checker and for `kbl run`."""
-        self._rules: dict[st.Rule, None] | None = None
-        self._facts = dict(state.facts)
-        self._batches: list[Batch] = []
+        self.batches: list[Batch] = []
+        self.edited = False
+        self._written: dict[st.Statement, st.Statement] | None = None
+        self._facts = dict(model.facts)
+        self._unmerged: dict[Pred, list[Collection[Row]]] = {}
         self._added: dict[Pred, list[Collection[Row]]] = {}
 
     @property
-    def rules(self) -> dict[st.Rule, None]:
-        """An ordered set, which may be edited."""
-        if self._rules is None:
-            self._rules = dict.fromkeys(self.state.rules)
-        return self._rules
+    def written(self) -> dict[st.Statement, st.Statement]:
+        if self._written is None:
+            self._written = dict(self.state.written)
+        return self._written
 
     def add(self, statements: Iterable[st.Statement]) -> None:
         """Any statements but those that name a file."""
-        origin, examples = None, []
+        origin = None
         for statement in statements:
-            self.statements.append(statement)
             place = statement.place
-            match statement:
-                case st.Facts():
-                    self.add_batch(Batch(statement.pred, statement.rows, place and place.source, statement.lines))
-                case st.Fact():
-                    source, lines = (place.source, [place.line]) if place else (None, [])
-                    self.add_batch(Batch(statement.atom.pred, [statement.row], source, lines, label=statement.label))
-                case st.Rule():
-                    self.rules.setdefault(replace(statement, origin=origin) if origin else statement)
-                case st.Origin() | st.EndLearned():
-                    origin = statement if isinstance(statement, st.Origin) else None
-                case st.Columns() | st.Declare() | st.Ask():
-                    self.vocabulary = self.vocabulary.declaring(statement)
-                case st.Example():
-                    examples.append(statement)
-        self.examples += tuple(examples)
+            if isinstance(statement, st.Facts):
+                source = place.source if place and statement.lines else None
+                self.add_batch(Batch(statement.pred, statement.rows, source, statement.lines))
+            elif isinstance(statement, st.Fact):
+                source, lines = (place.source, [place.line]) if place else (None, [])
+                self.add_batch(Batch(statement.atom.pred, [statement.row], source, lines))
+                if statement.label:
+                    self._write(statement)
+            elif isinstance(statement, st.Origin | st.EndLearned):
+                origin = statement if isinstance(statement, st.Origin) else None
+            elif isinstance(statement, st.Rule):
+                self._write(statement := replace(statement, origin=origin) if origin else statement)
+            elif isinstance(statement, (*DECLARATIONS, st.Example)):
+                self._write(statement)
+            self.statements.append(statement)
+
+    def _write(self, statement: st.Statement) -> None:
+        if statement in self.written:
+            return
+        self._begin_edit(statement)
+        if isinstance(statement, st.Ask) and (earlier := self.vocabulary.asks.get(statement.atom.pred)):
+            del self.written[earlier]
+        if isinstance(statement, DECLARATIONS):
+            self.vocabulary = self.vocabulary.declaring(statement)
+        self.written[statement] = statement
+
+    def erase(self, statement: st.Statement) -> None:
+        """Take out one of `written`."""
+        self._begin_edit(statement)
+        del self.written[statement]
+        if isinstance(statement, DECLARATIONS):
+            bare = Vocabulary(functions=self.vocabulary.functions, tests=self.vocabulary.tests)
+            left = [other for other in self.written if isinstance(other, DECLARATIONS)]
+            self.vocabulary = reduce(Vocabulary.declaring, left, bare)
+
+    def _begin_edit(self, statement: st.Statement) -> None:
+        if self._fixed_rules and isinstance(statement, st.Rule):
+            hint = "change the knowledge base that the case came from, or work on kb.copy()"
+            raise InputError.of("case-rules", "a case cannot change rules", statement.place, hint)
+        self.edited = True
 
     def add_batch(self, batch: Batch, distinct: Relation | None = None) -> None:
         """`distinct` is the batch's rows as a relation, if that is at hand."""
-        self._batches.append(batch)
-        self._added.setdefault(batch.pred, []).append(batch.rows if distinct is None else distinct)
+        self.batches.append(batch)
+        self._unmerged.setdefault(batch.pred, []).append(batch.rows if distinct is None else distinct)
 
     def remove_rows(self, pred: Pred, rows: Collection[Row]) -> None:
-        self._facts[pred] = changed(self.facts_of(pred), remove=rows)
-        self._batches.append(Batch(pred, rows, retracted=True))
+        if len(relation := self.facts_of(pred)):
+            self._facts[pred] = changed(relation, remove=rows)
+            self.edited |= len(self._facts[pred]) < len(relation)
+        if labelled := self.history.labelled:
+            for fact in (fact for row in rows for fact in labelled.get((pred, row), ())):
+                self.written.pop(fact, None)
 
     def facts_of(self, pred: Pred) -> Relation:
         relation = self._facts.get(pred, EMPTY)
-        if pred not in self._added:
-            return relation
-        parts = self._added.pop(pred)
-        told = RowSet(row for part in parts if not hasattr(part, "book") for row in part)
-        for part in [told, *(part for part in parts if hasattr(part, "book"))]:
-            relation = changed(relation, add=part) if len(relation) else part  # type: ignore[assignment]
-        self._facts[pred] = relation
+        if parts := self._unmerged.pop(pred, None):
+            told, size = RowSet(), len(relation)
+            for part in parts:
+                if hasattr(part, "book"):
+                    relation = changed(relation, add=part) if len(relation) else part  # type: ignore[assignment]
+                else:
+                    told.update(part)
+            if not len(relation):
+                relation = told
+            elif told and not all(map(relation.__contains__, told)):
+                relation = changed(relation, add=told)
+            self._facts[pred] = relation
+            self.edited |= len(relation) > size
+            self._added.setdefault(pred, []).extend(parts)
         return relation
 
-    def commit(self) -> State:
-        old, cells = self.state, self.vocabulary.value_positions
-        if cells is not old.vocabulary.value_positions:
-            for pred in cells.keys() - old.vocabulary.value_positions.keys() - self._added.keys():
-                self._check_cells(pred, cells[pred], [self.facts_of(pred)])
-        for pred, parts in list(self._added.items()):
+    def commit(self, from_files: bool = False) -> State:
+        old = self.state
+        for pred in list(self._unmerged):
             self.facts_of(pred)
-            if pred in cells:
-                self._check_cells(
-                    pred, cells[pred], parts if pred in old.vocabulary.value_positions else [self._facts[pred]]
-                )
-        program = self._program()
+        if cells := self.vocabulary.value_positions:
+            self._check_cells(cells)
+        program, dormant = self._program()
         self.diagnostics += review_change(self.statements, program, self._facts)
         raise_errors(self.diagnostics)
-        model = Model(program, self._facts, old.model.book, self.limits, old.model)
-        return State(Outcomes(model), History(self._batches, old.history), self.examples, self.files)
+        outcomes = Outcomes(Model(program, self._facts, old.model.book, self.limits, old.model))
+        edition = object() if self.edited and not from_files else old.edition
+        if self._written is None:
+            return State(outcomes, old.written, self.history, edition, dormant)
+        return State(outcomes, self._written, self._with_labels(), edition, dormant)
 
-    def _program(self) -> Program:
-        old, vocabulary = self.state.program, self.vocabulary
-        if self._rules is None and vocabulary is old.vocabulary and provided().isdisjoint(self._facts):
-            return old
-        rules = old.rules if self._rules is None else tuple(self._rules)
+    def _with_labels(self) -> History:
+        labelled: dict[tuple[Pred, Row], list[st.Fact]] = {}
+        for fact in self.written:
+            if isinstance(fact, st.Fact):
+                labelled.setdefault((fact.atom.pred, fact.row), []).append(fact)
+        return replace(self.history, labelled=labelled)
+
+    def _program(self) -> tuple[Program, tuple[st.Rule, ...]]:
+        old = self.state.program
+        rules, dormant, vocabulary = self._settled_rules()
+        if rules is old.rules and vocabulary is old.vocabulary and provided().isdisjoint(self._added):
+            return old, dormant
         taken = provided().intersection([*self._facts, *vocabulary.declared, *(h.pred for r in rules for h in r.heads)])
         if taken != vocabulary.overridden:
             vocabulary = replace(vocabulary, overridden=taken)
-        if vocabulary == old.vocabulary and (rules is old.rules or rules == old.rules):
-            return old
+        # Equal rules may still differ in place and origin, which explanations show.
+        if vocabulary == old.vocabulary and list(map(id, rules)) == list(map(id, old.rules)):
+            return old, dormant
         program = Program(rules, vocabulary, old)
         self.diagnostics += cycles_through_negation(program.definitions, program.modes)
-        return program
+        return program, dormant
 
-    def _check_cells(self, pred: Pred, position: int, added: list[Any]) -> None:
+    def _settled_rules(self) -> tuple[Sequence[st.Rule], tuple[st.Rule, ...], Vocabulary]:
+        """The rules in force and the dormant ones. A deduced rule that has just lost its grounds is erased."""
+        given, asleep = self.state.program.rules, self.state.dormant
+        if self._written is not None:
+            asleep = tuple(rule for rule in asleep if self._written.get(rule) is rule)
+            sleeping = set(map(id, asleep))
+            given = tuple(r for r in self._written.values() if isinstance(r, st.Rule) and id(r) not in sleeping)
+        rules, dormant, vocabulary, warnings = settle(self.state, given, asleep, self.vocabulary, self._facts)
+        if rules is not given or dormant != asleep:
+            kept = set(map(id, (*rules, *dormant)))
+            for rule in (rule for rule in (*given, *asleep) if id(rule) not in kept):
+                self.written.pop(rule, None)
+        self.diagnostics += warnings
+        return rules, dormant, vocabulary
+
+    def _check_cells(self, cells: dict[Pred, int]) -> None:
         """A cell holds one value."""
-        relation, key = self.facts_of(pred), tuple(i for i in range(pred.arity) if i != position)
-        if len(relation) < 2 or (
-            key and len(relation) > SMALL and hasattr(relation, "by_key") and relation.by_key(key).unique
-        ):
+        checked = self.state.vocabulary.value_positions
+        suspects: dict[Pred, Any] = self._added
+        if cells is not checked:
+            suspects = suspects | {pred: [self.facts_of(pred)] for pred in cells if checked.get(pred) != cells[pred]}
+        for pred, parts in suspects.items():
+            if pred in cells and len(self._facts.get(pred, EMPTY)) > 1:
+                self._check_column(pred, tuple(i for i in range(pred.arity) if i != cells[pred]), parts)
+
+    def _check_column(self, pred: Pred, key: tuple[int, ...], added: list[Collection[Row]]) -> None:
+        relation, before = self._facts[pred], self.state.facts.get(pred, EMPTY)
+        if key and len(relation) > SMALL and hasattr(relation, "by_key") and relation.by_key(key).unique:
             return
+        overridden = RowSet()
         for row in (row for part in added for row in part):
             rivals = matching(relation, key, pick(row, key)) if key else list(relation)
             if len(rivals) < 2:
                 continue
-            before = self.state.facts.get(pred, EMPTY)
             stale = [rival for rival in rivals if rival in before]
             if self._overriding and len(stale) == len(rivals) - 1:
-                self.remove_rows(pred, stale)
+                overridden.update(stale)
             elif row not in before or len(stale) > 1:
-                rival = min((rival for rival in rivals if rival != row), key=str)
-                place = History(self._batches, self.state.history).cite(pred, row).place
-                message = f"{Atom.of(pred, row)} and {Atom.of(pred, rival)} give one cell two values"
-                self.diagnostics.append(Diagnostic("cell-conflict", place, message, "retract or correct one of them"))
+                self.diagnostics.append(self._conflict(pred, row, min(set(rivals) - {row}, key=str)))
                 return
+        if overridden:
+            self.remove_rows(pred, overridden)
+
+    def _conflict(self, pred: Pred, row: Row, rival: Row) -> Diagnostic:
+        places = (batch.place_of(row) for batch in self.batches if batch.pred == pred)
+        place = next(filter(None, places), None) or self.history.cite(pred, row).place
+        message = f"{Atom.of(pred, row)} and {Atom.of(pred, rival)} give one cell two values"
+        return Diagnostic("cell-conflict", place, message, "retract or correct one of them")

@@ -1,77 +1,88 @@
-"""Where each stated fact came from."""
+"""Where the knowledge came from: the files that were read, and what each of them said."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from kbl.logic.errors import Place, Source
 from kbl.logic.formulas import Pred
+from kbl.logic.statements import Fact, FactsFile, Include, Statement, TableFile
 from kbl.logic.terms import Row
+
+
+class Stamp(NamedTuple):
+    """What changes when a file is edited."""
+
+    time: int
+    size: int
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return Stamp(status.st_mtime_ns, status.st_size)
 
 
 class Citation(NamedTuple):
     place: Place | None
-    """None for a fact that was given in Python."""
+    """None for a fact that was not read from a file."""
     table_row: bool = False
     label: str = ""
 
 
 @dataclass(eq=False)
 class Batch:
-    """Rows that were added together, in their original order, or that were retracted."""
+    """Rows that came together, in their original order. With a source, `lines` has one entry a row."""
 
     pred: Pred
     rows: Collection[Row]
     source: Source | None = None
     lines: Sequence[int] = ()
     table_rows: bool = False
-    label: str = ""
-    retracted: bool = False
 
     @cached_property
     def _positions(self) -> dict[Row, int]:
         return dict(zip(reversed(list(self.rows)), range(len(self.rows) - 1, -1, -1), strict=True))
 
-    def cite(self, row: Row) -> Citation | None:
+    def place_of(self, row: Row) -> Place | None:
         position = self.rows.position_of(row) if hasattr(self.rows, "position_of") else self._positions.get(row)
-        if position is None:
-            return None
-        return Citation(self.source and Place(self.source, int(self.lines[position])), self.table_rows, self.label)
+        return None if position is None or self.source is None else Place(self.source, int(self.lines[position]))
 
 
+NamingFile = Include | FactsFile | TableFile
+
+
+class Root(NamedTuple):
+    """A file that the user named, and not another file."""
+
+    directive: NamingFile
+    folder: Path
+    working_directory: Path
+
+
+@dataclass(frozen=True)
 class History:
-    """A chain of changes. Each snapshot shares all the links before its own."""
+    """It records no edits, so it does not grow with them: whatever differs from the files was told or retracted."""
 
-    def __init__(self, batches: Sequence[Batch] = (), earlier: History | None = None) -> None:
-        self.batches, self.earlier = batches, earlier
-
-    @cached_property
-    def _index(self) -> dict[tuple[Pred, Row | None], list[tuple[int, Batch]]]:
-        """Small batches by each of their rows; large ones, which can search themselves, under None."""
-        index: dict[tuple[Pred, Row | None], list[tuple[int, Batch]]] = {}
-        link: History | None = self
-        age = 0
-        while link:
-            for batch in reversed(link.batches):
-                age += 1
-                for row in batch.rows if len(batch.rows) <= 50_000 and not hasattr(batch.rows, "book") else [None]:
-                    index.setdefault((batch.pred, row), []).append((age, batch))
-            link = link.earlier
-        return index
+    roots: tuple[Root, ...] = ()
+    stamps: Mapping[Path, Stamp | None] = field(default_factory=dict)
+    """Every file that was read, directly or through a directive, in that order."""
+    followed: frozenset[NamingFile] = frozenset()
+    """The directives that read them, with real paths."""
+    statements: tuple[Statement, ...] = ()
+    """What the files said, other than plain facts."""
+    batches: Mapping[Pred, Sequence[Batch]] = field(default_factory=dict)
+    labelled: Mapping[tuple[Pred, Row], Sequence[Fact]] = field(default_factory=dict)
 
     def cite(self, pred: Pred, row: Row) -> Citation:
-        """The first statement of the fact since it was last retracted."""
-        found = Citation(None)
-        for _, batch in sorted([*self._index.get((pred, row), ()), *self._index.get((pred, None), ())], key=_age):
-            if citation := batch.cite(row):
-                if batch.retracted:
-                    break
-                found = citation
-        return found
-
-
-def _age(entry: tuple[int, Batch]) -> int:
-    return entry[0]
+        label = min((fact.label for fact in self.labelled.get((pred, row), ())), default="")
+        for batch in self.batches.get(pred, ()):
+            if place := batch.place_of(row):
+                return Citation(place, batch.table_rows, label)
+        return Citation(None, label=label)

@@ -3,45 +3,86 @@
 from __future__ import annotations
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from dataclasses import replace
 from pathlib import Path
 
 from kbl.logic import statements as st
 from kbl.logic.errors import InputError
-from kbl.logic.values import sorted_rows
+from kbl.store.edits import retracted, told
+from kbl.store.history import stamp_of
+from kbl.store.loading import load_file, real_path
+from kbl.store.reloading import blank
 from kbl.store.state import State
+from kbl.store.timeline import Timeline
+from kbl.tables.reading import TABLE_SUFFIXES
+from kbl.tables.text import read_text
 
 
-def statements_of(state: State) -> Iterator[st.Statement]:
-    vocabulary = state.vocabulary
-    emptied = {pred for pred, rows in state.facts.items() if not len(rows) and not pred.role} - vocabulary.declared
-    yield from vocabulary.tables
-    if vocabulary.inputs or emptied:
-        yield st.Declare("input", tuple(sorted(vocabulary.inputs | emptied)))
-    if vocabulary.opened:
-        yield st.Declare("open", tuple(sorted(vocabulary.opened)))
-    if vocabulary.operational:
-        yield st.Declare("operational", tuple(sorted(vocabulary.operational)))
-    yield from vocabulary.asks.values()
-    for origin, rules in groupby(state.rules, lambda rule: rule.origin):
-        yield from [origin, *rules, st.EndLearned()] if origin else rules
-    yield from state.examples
-    yield from (st.Facts(pred, sorted_rows(rows)) for pred, rows in state.facts.items() if len(rows))
+def save(timeline: Timeline, path: Path) -> None:
+    state, target = timeline.state, real_path(path)
+    if path.suffix.lower() in (".pl", *TABLE_SUFFIXES):
+        raise InputError.of("bad-suffix", f"{path} would not be read back as .kb text", hint="end its name in .kb")
+    stamp = stamp_of(target) if target in state.history.stamps else None
+    if stamp is None:
+        write_atomically(path, _lines(told(state)))
+    elif stamp in (state.history.stamps[target], timeline.saved_stamps.get(target)):
+        write_atomically(path, _revised(state, target, untouched=stamp == state.history.stamps[target]))
+    else:
+        hint = "reload first, which keeps your changes, or save to another file"
+        raise InputError.of("edited-file", f"{path} has been edited since it was read", hint=hint)
+    timeline.saved_edition = state.edition
+    if target in state.history.stamps:
+        # The file now holds everything, so a later reload must not add the same changes again.
+        load_file(draft := blank(state), path)
+        timeline.state = replace(draft.commit(), edition=None)
+        timeline.saved_stamps[target] = stamp_of(target)
+
+
+def _lines(statements: Iterable[st.Statement]) -> Iterator[str]:
+    return (f"{statement}\n" for statement in statements)
+
+
+def _revised(state: State, target: Path, untouched: bool) -> Iterator[str]:
+    """What was told is added below the file's own text. If that is not enough, its comments and queries are kept."""
+    history, text = state.history, read_text(target)
+    files = {statement.place.file for statement in history.statements if statement.place}
+    names = {name for name in files for root in history.roots if real_path(root.working_directory / name) == target}
+    own = [statement for statement in history.statements if statement.place and statement.place.file in names]
+    is_only_root = len(history.roots) == 1 and target == next(iter(history.stamps))
+    if untouched and is_only_root and not any(retracted(state)):
+        yield text if text.endswith("\n") or not text else f"{text}\n"
+        blocks = [statement for statement in own if isinstance(statement, st.Origin | st.EndLearned)]
+        if blocks and isinstance(blocks[-1], st.Origin):
+            yield f"{st.EndLearned()}\n"
+        yield from _lines(told(state, history))
+        return
+    yield from (f"{comment}\n" for comment in _comments(text))
+    yield from _lines(told(state))
+    yield from _lines(statement for statement in own if isinstance(statement, st.Query | st.Command))
+
+
+def _comments(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.lstrip().startswith(("%", "#"))]
 
 
 def write_atomically(path: Path, pieces: Iterable[str]) -> None:
-    """Whatever happens, the file is afterwards the old one or the new one, whole."""
+    """Whatever happens, the file is afterwards the old one or the new one, whole. It keeps its mode and its links."""
+    target = real_path(path)
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".kbl-") as folder:
-            draft = Path(folder) / path.name
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise OSError(0, "it is read-only" if target.is_file() else "it is not an ordinary file")
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".kbl-") as folder:
+            draft = Path(folder) / target.name
             with draft.open("w", encoding="utf-8", newline="\n") as file:
                 file.writelines(pieces)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
-        raise InputError.of(
-            "unwritable", f"cannot write {path}: {error.strerror}", hint="the file is unchanged"
-        ) from None
+        message = f"cannot write {path}: {error.strerror}"
+        raise InputError.of("unwritable", message, hint="the file is unchanged; choose another path") from None

@@ -1,0 +1,59 @@
+"""Makes built-ins of the embedding program's functions."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+from kbl.logic.builtins import Builtin, CallbackFailure
+from kbl.logic.errors import InputError
+from kbl.logic.formulas import Pred
+from kbl.logic.terms import Value, is_number
+from kbl.logic.values import from_python, to_python
+from kbl.store.draft import Draft
+
+MAX_ARGUMENTS = 30
+
+
+def add_function(draft: Draft, name: str, function: Callable[..., Any]) -> None:
+    run, arities = _wrapped(name, function, lambda result: None if result is None else from_python(result))
+    builtin = Builtin(name, "function", run, external=True)
+    functions = {key: old for key, old in draft.vocabulary.functions.items() if key[0] != name}
+    draft.vocabulary = replace(draft.vocabulary, functions=functions | {(name, arity): builtin for arity in arities})
+
+
+def add_predicate(draft: Draft, name: str, function: Callable[..., Any]) -> None:
+    run, arities = _wrapped(name, function, bool)
+    preds, state = [Pred(name, arity) for arity in arities], draft.state
+    for pred in preds:
+        if len(state.facts.get(pred, ())) or pred in state.program.definitions.written:
+            raise InputError.of("name-taken", f"{pred} already has facts or rules", hint="choose another name")
+    tests = {pred: old for pred, old in draft.vocabulary.tests.items() if pred.name != name}
+    draft.vocabulary = replace(draft.vocabulary, tests=tests | dict.fromkeys(preds, Builtin(name, "test", run, True)))
+
+
+def _wrapped(name: str, function: Callable[..., Any], result: Callable[[Any], Any]) -> tuple[Callable[..., Any], range]:
+    """The function over kbl's values, and the numbers of arguments that it takes."""
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError) as error:
+        raise InputError.of("bad-callback", f"cannot call {name}: {error}", hint="wrap it in a def") from None
+    if not name.isidentifier():
+        raise InputError.of("bad-callback", f"{name!r} cannot be written in a rule", hint='pass name="…"')
+    positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    required = sum(p.default is p.empty for p in positional)
+    most = MAX_ARGUMENTS if any(p.kind is p.VAR_POSITIONAL for p in parameters) else len(positional)
+    floats = {i for i, p in enumerate(positional) if p.annotation in (float, "float")}
+
+    @wraps(function)
+    def run(*args: Value) -> Any:
+        try:
+            given = [float(arg) if i in floats and is_number(arg) else to_python(arg) for i, arg in enumerate(args)]
+            return result(function(*given))
+        except Exception as error:
+            raise CallbackFailure from error
+
+    return run, range(required, most + 1)

@@ -1,0 +1,35 @@
+"""Reads the files again, and then makes once more the changes that were made since they were read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from kbl.analysis.vocabulary import Vocabulary
+from kbl.engine.model import Model
+from kbl.engine.outcomes import Outcomes
+from kbl.engine.program import Program
+from kbl.store.draft import Draft
+from kbl.store.edits import retracted, told
+from kbl.store.history import History, Root
+from kbl.store.loading import load_root
+from kbl.store.retracting import remove
+from kbl.store.state import State
+
+
+def blank(state: State) -> Draft:
+    """A draft that has nothing of the state but the embedding program's functions."""
+    vocabulary = Vocabulary(functions=state.vocabulary.functions, tests=state.vocabulary.tests)
+    model = Model(Program((), vocabulary), {}, state.model.book, state.model.limits)
+    return Draft(State(Outcomes(model), {}, History(), state.edition))
+
+
+def reread(draft: Draft, roots: Iterable[Root]) -> None:
+    for directive, folder, working_directory in roots:
+        load_root(draft, directive, folder if working_directory == Path.cwd() else working_directory / folder)
+
+
+def redo_edits(draft: Draft, state: State) -> None:
+    if state.edition is not None:
+        remove(draft, retracted(state))
+        draft.add(told(state, state.history))
