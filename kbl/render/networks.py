@@ -13,7 +13,7 @@ from kbl.render.outline import Graph
 
 
 def scene_graph(scene: Formula | Iterable[Formula]) -> Graph:
-    """`p(a, b)` is an edge from a to b, and `p(a)` a note on a. Anything else is a node that points at its arguments."""
+    """`p(a, b)` is an edge from a to b, `p(a)` a note on a. Any other atom is a node with an edge to each term."""
     graph: Graph = nx.DiGraph(title="Semantic network")
     for part in dict.fromkeys(scene if isinstance(scene, Iterable) else conjuncts(scene)):
         atom = part.part if isinstance(part, Not) else part

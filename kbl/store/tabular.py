@@ -2,86 +2,98 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
 
-import numpy as np
-
-from kbl.engine.columns.coding import encode
-from kbl.engine.columns.keys import Array
-from kbl.engine.columns.relation import ColumnSet
-from kbl.engine.relations import SMALL, RowSet
+from kbl.engine.relations import SMALL
 from kbl.logic.errors import InputError, Place
 from kbl.logic.formulas import Pred
-from kbl.logic.statements import Columns
+from kbl.logic.statements import Columns, ColumnType, FactsFile, TableFile
 from kbl.store.draft import Draft
 from kbl.store.history import Batch
-from kbl.tables.table import Column, Table
+from kbl.tables.reading import read_table
+from kbl.tables.table import Column, Table, quoted
 
 
-def _named(table: Table, name: str, place: Place | None) -> Column:
-    for column in table.columns:
-        if column.name == name:
-            return column
-    names = ", ".join(column.name for column in table.columns)
-    raise InputError.of("no-column", f"{table.source.name} has no column {name}", place, f"its columns are {names}")
+def declared_types(draft: Draft, name: str) -> dict[str, ColumnType]:
+    """What `@columns` has said for this table, or for every table."""
+    tables = draft.vocabulary.tables
+    return dict(column for owner in ("", name) for table in tables if table.name == owner for column in table.columns)
 
 
-def _codes(draft: Draft, column: Column) -> Array:
-    """The column in the knowledge base's codes. What it holds for an empty cell means nothing."""
-    return encode(column.values or [0], draft.state.model.book).take(column.codes)
-
-
-def _require_filled(table: Table, column: Column, hint: str) -> None:
-    if len(empty := np.flatnonzero(column.codes < 0)):
-        place = Place(table.source, int(table.lines[empty[0]]))
-        raise InputError.of("empty-cell", f"the cell in column {column.name} is empty", place, hint)
-
-
-def _add(draft: Draft, pred: Pred, table: Table, columns: Sequence[Array], lines: Any, distinct: bool) -> None:
-    book = draft.state.model.book
-    rows = ColumnSet(pred.arity, columns, book)
-    relation: Any = rows if distinct else ColumnSet.of_repeating(pred.arity, columns, book)
-    batch = Batch(pred, rows, table.source, lines, table_rows=True)
-    draft.add_batch(batch, RowSet(rows) if len(rows) <= SMALL else relation)
+def load_table(draft: Draft, statement: TableFile | FactsFile, path: Path) -> None:
+    place = statement.place
+    if isinstance(statement, TableFile):
+        table = read_table(path, named_at=place, declared=declared_types(draft, statement.name))
+        add_table(draft, statement.name, table, statement.key, place)
+    else:
+        pred, picked = statement.pred, statement.columns or ()
+        declared = declared_types(draft, pred.name)
+        table = read_table(path, bool(picked), place, declared=declared, picked=picked, width=pred.arity)
+        add_rows(draft, pred, table, None, place)
 
 
 def add_table(draft: Draft, name: str, table: Table, key: str | None, place: Place | None = None) -> None:
     """An attribute table: `name(row)` for each row, and `column(row, value)` for each cell that is not empty."""
-    if key is None:
-        taken = len(draft.facts_of(Pred(name, 1)))
-        keys = encode([f"{name}_{taken + number}" for number in range(1, len(table.lines) + 1)], draft.state.model.book)
-    else:
-        key_column = _named(table, key, place)
-        _require_filled(table, key_column, "give every row a key")
-        keys = _codes(draft, key_column)
-        if np.bincount(key_column.codes, minlength=1).max() > 1:
-            repeated = np.bincount(key_column.codes).argmax()
-            first, second = table.lines[key_column.codes == repeated][:2]
-            message = f"the key {key_column.values[repeated]} in column {key} is also in row {first}"
-            raise InputError.of("duplicate-key", message, Place(table.source, int(second)), "make the keys distinct")
+    keys = _row_names(draft, name, len(table.lines)) if key is None else _keys(table, table.column(key, place))
     attributes = [column for column in table.columns if column.name != key]
     draft.diagnostics += table.diagnostics
     draft.add([Columns(name, tuple((column.name, column.kind) for column in attributes), place=place)])
-    _add(draft, Pred(name, 1), table, [keys], table.lines, distinct=True)
+    if len(table.lines) > SMALL:
+        from kbl.store.coded_tables import add_coded_table
+
+        add_coded_table(draft, name, table, keys, attributes)
+        return
+    _add_tuples(draft, Pred(name, 1), table, [keys])
     for column in attributes:
-        filled = slice(None) if (column.codes >= 0).all() else column.codes >= 0
-        cells = [keys if isinstance(filled, slice) else keys[filled], _codes(draft, column)[filled]]
-        _add(draft, Pred(column.name, 2), table, cells, table.lines[filled], distinct=True)
+        _add_tuples(draft, Pred(column.name, 2), table, [keys, column])
 
 
 def add_rows(draft: Draft, pred: Pred, table: Table, picked: Sequence[str] | None, place: Place | None = None) -> None:
     """Each row is one fact."""
-    columns = table.columns if picked is None else [_named(table, name, place) for name in picked]
+    columns = table.columns if picked is None else [table.column(name, place) for name in picked]
     draft.diagnostics += table.diagnostics
-    if not len(table.lines):
-        draft.add_batch(Batch(pred, []))
-        return
-    if len(columns) != pred.arity:
+    if len(table.lines) and len(columns) != pred.arity:
         message = f"{table.source.name} has {len(columns)} columns, but {pred} needs {pred.arity}"
-        raise InputError.of(
-            "wrong-width", message, place, f"write {pred.name}/{len(columns)}, or pick columns by header"
-        )
+        hint = f"write {pred.name}/{len(columns)}, or pick columns by header"
+        raise InputError.of("wrong-width", message, place, hint)
     for column in columns:
         _require_filled(table, column, "fill it in, or read the file with @table, where an empty cell is unknown")
-    _add(draft, pred, table, [_codes(draft, column) for column in columns], table.lines, distinct=False)
+    if len(table.lines) > SMALL:
+        from kbl.store.coded_tables import add_coded_rows
+
+        add_coded_rows(draft, pred, table, columns)
+    else:
+        _add_tuples(draft, pred, table, columns)
+
+
+def _add_tuples(draft: Draft, pred: Pred, table: Table, columns: Sequence[Column]) -> None:
+    rows = zip(*(column.cells() for column in columns), strict=True)
+    filled = {line: row for line, row in zip(table.lines, rows, strict=True) if None not in row}
+    draft.add_batch(Batch(pred, list(filled.values()), table.source, list(filled), table_rows=True))
+
+
+def _require_filled(table: Table, column: Column, hint: str) -> None:
+    if empty := column.rows_with([-1]):
+        raise InputError(table.problem("empty-cell", empty[0], column, "the cell is empty", hint))
+
+
+def _keys(table: Table, column: Column) -> Column:
+    _require_filled(table, column, "give every row a key")
+    if len(column.values) < len(table.lines):
+        repeated = next(code for code, rows in Counter(map(int, column.codes)).items() if rows > 1)
+        first, second, *_ = column.rows_with([repeated])
+        message = f"the key {quoted(column.values[repeated])} is also that of row {table.lines[first]}"
+        hint = "make the keys distinct, or leave out `key` to have the rows numbered"
+        raise InputError(table.problem("duplicate-key", second, column, message, hint))
+    return column
+
+
+def _row_names(draft: Draft, name: str, rows: int) -> Column:
+    """They go on from the table's highest number, so that a new row never takes an old one's name."""
+    numbered = re.compile(rf"{re.escape(name)}_([0-9]{{1,18}})")
+    taken = [int(found[1]) for (key,) in draft.facts_of(Pred(name, 1)) if (found := numbered.fullmatch(str(key)))]
+    first = max(taken, default=0) + 1
+    return Column(name, [f"{name}_{number}" for number in range(first, first + rows)], range(rows), kind="text")

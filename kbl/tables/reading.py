@@ -2,54 +2,106 @@
 
 from __future__ import annotations
 
-import io
-import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kbl.logic.errors import Place, Source
-from kbl.logic.values import from_python, parse_number
-from kbl.tables.text import read_text
+from kbl.logic.errors import InputError, Place, Source
+from kbl.logic.memory import collector_paused
+from kbl.tables.text import read_bytes, read_text
 
 if TYPE_CHECKING:
+    from kbl.tables.inference import Declared
     from kbl.tables.table import Column, Table
 
-TABLE_SUFFIXES = {".csv", ".tsv"}
-_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
+_TABBED, _JSON, _SHEETS = {".tsv", ".tab"}, {".jsonl", ".ndjson"}, {".xlsx", ".xlsm", ".xls", ".ods"}
+TABLE_SUFFIXES = {".csv", ".arff", ".parquet", *_TABBED, *_JSON, *_SHEETS}
 
 
-def _column(name: str, cells: list[Any], from_text: bool) -> Column:
-    import numpy as np
+def read_table(
+    path: Path,
+    header: bool = True,
+    named_at: Place | None = None,
+    *,
+    declared: Declared | None = None,
+    picked: Sequence[str] = (),
+    width: int = 0,
+) -> Table:
+    """`declared` gives columns' types, which are then not inferred.
 
-    from kbl.tables.table import Column
-
-    spellings = [cell for cell in dict.fromkeys(cells) if cell is not None and cell == cell]
-    numeric = from_text and all(map(_NUMBER.fullmatch, spellings))
-    values = list(map(parse_number if numeric else from_python, spellings))
-    positions = {value: position for position, value in enumerate(dict.fromkeys(values))}
-    code = {spelling: positions[value] for spelling, value in zip(spellings, values, strict=True)}
-    kind: Any = "text" if all(type(value) is str for value in values) else "number"
-    return Column(name, kind, list(positions), np.array([code.get(cell, -1) for cell in cells], dtype=np.int32))
+    The rows are read as facts if columns are `picked`, or if there is no header. `width` is how many are expected.
+    """
+    with collector_paused():
+        table = _cells(path, named_at, None if header else width)
+        return _finished(table, declared, bool(picked) or not header, picked, named_at)
 
 
-def read_table(path: Path, header: bool = True, named_at: Place | None = None) -> Table:
-    import numpy as np
-    import polars as pl
+def table_from_frame(frame: Any, name: str, declared: Declared | None = None, as_facts: bool = False) -> Table:
+    """From a pandas or polars frame, or from a DB-API cursor that has run a query."""
+    if hasattr(frame, "iloc") or hasattr(frame, "lazy"):
+        from kbl.tables.frames import frame_columns
 
+        columns = frame_columns(frame)
+    elif hasattr(frame, "fetchall") and getattr(frame, "description", None):
+        from kbl.tables.records import cursor_columns
+
+        columns = cursor_columns(frame)
+    else:
+        hint = "pass a pandas or polars frame, or a cursor that has run a query"
+        raise InputError.of("not-a-table", f"a {type(frame).__name__} is not a table", hint=hint)
+    return _finished(_numbered(Source(f"<{name}>"), columns), declared, as_facts)
+
+
+def table_from_sql(
+    connection: Any, sql: str, name: str, declared: Declared | None = None, as_facts: bool = False, parameters: Any = ()
+) -> Table:
+    """`sql` is a query, or the name of a table or view, on a DB-API connection."""
+    from kbl.tables.records import sql_columns
+
+    return _finished(_numbered(Source(f"<{name}>"), sql_columns(connection, sql, parameters)), declared, as_facts)
+
+
+def _cells(path: Path, named_at: Place | None, width: int | None) -> Table:
+    """Each format's module is imported only for a file of that format."""
+    source, suffix = Source(str(path)), path.suffix.lower()
+    if suffix == ".parquet":
+        from kbl.tables.frames import parquet_columns
+
+        return _numbered(source, parquet_columns(source, read_bytes(path, named_at)))
+    book, _, sheet = (path.name, "", "") if suffix in _SHEETS else path.name.rpartition("#")
+    if Path(book).suffix.lower() in _SHEETS:
+        from kbl.tables.sheets import read_sheet
+
+        return read_sheet(source, read_bytes(path.with_name(book), named_at), sheet, header=width is None)
+    if suffix == ".arff":
+        from kbl.tables.arff import read_arff
+
+        return read_arff(source, read_text(path, named_at))
+    if suffix in _JSON:
+        from kbl.tables.records import read_json_lines
+
+        return read_json_lines(source, read_text(path, named_at), header=width is None)
+    from kbl.tables.delimited import read_delimited
+
+    return read_delimited(source, read_text(path, named_at), "\t" if suffix in _TABBED else ",", width)
+
+
+def _numbered(source: Source, columns: Sequence[Column]) -> Table:
     from kbl.tables.table import Table
 
-    separator = "\t" if path.suffix == ".tsv" else ","
-    frame = pl.read_csv(
-        io.StringIO(read_text(path, named_at)), separator=separator, has_header=header, infer_schema=False
-    )
-    columns = [_column(name, frame[name].to_list(), True) for name in frame.columns]
-    return Table(Source(str(path)), columns, np.arange(len(frame)) + 1 + header)
+    return Table(source, columns, range(1, 1 + (len(columns[0].codes) if columns else 0)))
 
 
-def table_from_frame(frame: Any, name: str) -> Table:
-    import numpy as np
+def _finished(
+    table: Table, declared: Declared | None, as_facts: bool, picked: Sequence[str] = (), named_at: Place | None = None
+) -> Table:
+    from kbl.tables.grid import require_distinct
+    from kbl.tables.inference import tidy, typed
 
-    from kbl.tables.table import Table
-
-    columns = [_column(str(column), list(frame[column]), False) for column in frame.columns]
-    return Table(Source(f"<{name}>"), columns, np.arange(len(frame)) + 1)
+    names = tidy([column.name for column in table.columns])
+    require_distinct(names, Place(table.source))
+    table.columns = [replace(column, name=name) for column, name in zip(table.columns, names, strict=True)]
+    if picked:
+        table.columns = [table.column(name, named_at) for name in picked]
+    return typed(table, declared or {}, as_facts)

@@ -2,31 +2,93 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Literal, TypeAlias
 
-import numpy as np
-
-from kbl.logic.errors import Diagnostic, Source
+from kbl.logic.errors import Diagnostic, InputError, Place, Source
 from kbl.logic.statements import ColumnType
-from kbl.logic.terms import Value
+
+Integers: TypeAlias = Any
+"""A NumPy array, or a list or range: a small file is read without importing NumPy."""
+
+Form: TypeAlias = Literal["spelled", "words", "labels", "objects", "values"]
+"""What a column holds: text that may spell anything (CSV), text that is no number (JSON), text that is to stay as it
+is (ARFF), Python objects (a database), or kbl's own values."""
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: ColumnType
-    values: Sequence[Value]
-    """Distinct. A `range` is the quick way to give whole numbers that lie close together."""
-    codes: np.ndarray[Any, Any]
+    values: Sequence[Any]
+    """Distinct. Many numbers come as `arrays.Numbers`, which makes Python objects only on demand."""
+    codes: Integers
     """For each row, the position of its value in `values`, or -1 for an empty cell."""
+    form: Form = "values"
+    kind: ColumnType = "any"
+
+    @classmethod
+    def of(cls, name: str, cells: Sequence[Any], form: Form) -> Column:
+        """From hashable cells, of which None is an empty one."""
+        distinct = dict.fromkeys(cells)
+        distinct.pop(None, None)
+        positions = dict(zip(distinct, count()))
+        positions[None] = -1
+        return cls(name, list(distinct), list(map(positions.__getitem__, cells)), form)
+
+    def replacing(self, values: Sequence[Any], kind: ColumnType = "any") -> Column:
+        """With a new value, or None, in place of each old one. Values that have become equal are merged."""
+        if values == self.values and None not in values:
+            return Column(self.name, values, self.codes, kind=kind)
+        merged = Column.of(self.name, values, "values")
+        moves = [*merged.codes, -1]
+        if isinstance(self.codes, Sequence):
+            return Column(self.name, merged.values, list(map(moves.__getitem__, self.codes)), kind=kind)
+        import numpy as np
+
+        return Column(self.name, merged.values, np.array(moves, dtype=np.int32).take(self.codes), kind=kind)
+
+    def cells(self) -> list[Any]:
+        """Each row's value, or None."""
+        return list(map([*self.values, None].__getitem__, self.codes))
+
+    def rows_with(self, codes: Collection[int]) -> list[int]:
+        if isinstance(self.codes, Sequence):
+            return [row for row, code in enumerate(self.codes) if code in codes]
+        import numpy as np
+
+        return list(np.flatnonzero(np.isin(self.codes, list(codes))).tolist())
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
     source: Source
     columns: Sequence[Column]
-    lines: np.ndarray[Any, Any]
+    lines: Integers
     """For each row, the number by which its owner knows it: the line of a file, the row of a sheet or frame."""
-    diagnostics: Sequence[Diagnostic] = ()
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    separator: str = ","
+    """What stood between the cells, which tells how the numbers in them are likely to be written."""
+
+    def problem(
+        self, code: str, row: int, column: Column, message: str, hint: str = "", severity: Any = "error"
+    ) -> Diagnostic:
+        line = int(self.lines[row])
+        return Diagnostic(
+            code, Place(self.source, line), f"row {line}, column {column.name}: {message}", hint, severity
+        )
+
+    def column(self, name: str, named_at: Place | None = None) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        names = ", ".join(column.name for column in self.columns)
+        hint = f"its columns are {names}"
+        raise InputError.of("no-column", f"{self.source.name} has no column {name}", named_at, hint)
+
+
+def quoted(cell: object) -> str:
+    """A cell as a message shows it."""
+    text = str(cell)
+    return repr(text if len(text) <= 60 else f"{text[:60]}…")

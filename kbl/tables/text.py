@@ -1,12 +1,32 @@
-"""A file's bytes as text."""
+"""A file's bytes, and those bytes as text."""
 
 from pathlib import Path
 
 from kbl.logic.errors import InputError, Place
 
+MAX_FILE_BYTES = 2**31
+
+
+def read_bytes(path: Path, named_at: Place | None = None) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            message = f"{path} is larger than {MAX_FILE_BYTES:,} bytes"
+            raise InputError.of("file-too-large", message, named_at, "split it, or keep only the columns that you need")
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError.of("unreadable", f"cannot read {path}: {reason}", named_at, "check the path") from None
+
 
 def read_text(path: Path, named_at: Place | None = None) -> str:
+    """Every line ends in a plain line feed."""
+    import chardet
+
+    data = read_bytes(path, named_at)
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise InputError.of("unreadable", f"cannot read {path}: {error}", named_at, "check the path") from None
+        text = data.decode(found["encoding"] or "")
+    except (LookupError, UnicodeError):
+        message = f"cannot read {path}: it holds control characters or bytes that are not text"
+        raise InputError.of("unreadable", message, named_at, "save it as UTF-8 text") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -1,0 +1,72 @@
+"""Dates as people write them. kbl keeps them as ISO text, which sorts in time order."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, len(name))}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_DAY, _NAME, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<month>[a-z]{3,9})\.?", r"(?P<year>[1-9]\d{3})"
+_LAYOUTS = (
+    rf"{_YEAR}(?P<gap>[-/.])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?)",
+    rf"{_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日号일]?",
+    rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
+    rf"(?P<first>\d\d?)(?P<gap>[-/])(?P<second>\d\d?)(?P=gap){_YEAR}",
+    rf"{_WEEKDAY}{_DAY}[-/ ]{_NAME},?[-/ ]{_YEAR}",
+    rf"{_WEEKDAY}{_NAME}[- ]{_DAY},?[- ]{_YEAR}",
+)
+_TIME = (
+    r"(?:(?:T|,? +)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<half>[ap]m)? ?(?P<zone>Z|UTC|[-+][\d:]+)?)?"
+)
+_SAMPLE = 20
+
+Moment = datetime.datetime
+has_short_year = re.compile(r"(?:\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?[- ][A-Za-z]{3}[- ])\d\d(?: \d.*)?").fullmatch
+
+
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    return [re.compile(layout + _TIME, re.IGNORECASE) for layout in _LAYOUTS]
+
+
+def read_date(cell: str, day_first: bool) -> Moment | None:
+    """`day_first` matters only for the likes of 01/02/2024."""
+    for pattern in _patterns():
+        if found := pattern.fullmatch(cell):
+            try:
+                return _moment(found.groupdict(), day_first)
+            except ValueError:
+                return None
+    return None
+
+
+def _moment(parts: dict[str, Any], day_first: bool) -> Moment:
+    if "first" in parts:
+        parts["day"], parts["month"] = (parts["first"], parts["second"])[:: 1 if day_first else -1]
+    date = Moment(int(parts["year"]), _MONTHS.get(parts["month"].lower()) or int(parts["month"]), int(parts["day"]))
+    if not parts["hour"]:
+        return date
+    hour = int(parts["hour"]) % 12 + 12 * (parts["half"].lower() == "pm") if parts["half"] else int(parts["hour"])
+    zone = (parts["zone"] or "").upper().replace("UTC", "Z")
+    return Moment.combine(date, datetime.time.fromisoformat(f"{hour:02}{parts['rest']}{zone}"))
+
+
+def readings(cells: Iterable[str], day_first: bool) -> dict[str, Moment]:
+    """Those of the cells that are dates."""
+    return {cell: moment for cell in cells if (moment := read_date(cell, day_first))}
+
+
+def may_hold_dates(cells: Sequence[str]) -> bool:
+    sample = [cell for cell in cells[:_SAMPLE] if re.search(r"\d{4}", cell)]
+    return bool(readings(sample, True) or readings(sample, False))
+
+
+def as_iso(moments: Sequence[Moment]) -> list[str]:
+    """Where every one is a midnight, they are days, as spreadsheets and data frames hold them."""
+    days = not any(moment.tzinfo or moment.time() != datetime.time.min for moment in moments)
+    return [(moment.date() if days else moment).isoformat() for moment in moments]

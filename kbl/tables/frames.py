@@ -1,0 +1,71 @@
+"""pandas and polars frames, and Parquet files. Only a column's distinct values become Python objects."""
+
+from __future__ import annotations
+
+import io
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from kbl.logic.errors import InputError, Place, Source
+from kbl.tables.arrays import number_column
+from kbl.tables.records import object_column
+from kbl.tables.table import Column, Form
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def frame_columns(frame: Any) -> list[Column]:
+    """A pandas index counts as columns if it has names."""
+    if hasattr(frame, "iloc"):
+        levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
+        series = [*((level, frame.index.get_level_values(level)) for level in levels), *frame.items()]
+        return [_pandas_column(str(name), cells) for name, cells in series]
+    return list(map(polars_column, frame.lazy().collect()))
+
+
+def parquet_columns(source: Source, data: bytes) -> list[Column]:
+    import polars as pl
+
+    try:
+        return frame_columns(pl.read_parquet(io.BytesIO(data)))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        message = f"this is not a whole Parquet file: {str(error).partition(chr(10))[0]}"
+        raise InputError.of("unreadable", message, Place(source), "export it again") from None
+
+
+def polars_column(series: pl.Series) -> Column:
+    import polars as pl
+
+    dtype = series.dtype
+    if dtype.is_float() or (dtype.is_integer() and dtype not in (pl.Int128, pl.UInt128)):
+        empty = series.is_null().to_numpy() if series.has_nulls() else None
+        return number_column(series.name, series.fill_null(0).to_numpy(), empty)
+    if dtype in (pl.String, pl.Categorical, pl.Enum):
+        return polars_text(series.cast(pl.String), "objects")
+    if dtype.is_nested() or dtype in (pl.Object, pl.Null):
+        return object_column(series.name, series.to_list())
+    codes = series.rank("dense").cast(pl.Int32).fill_null(0).to_numpy() - 1
+    return Column(series.name, series.drop_nulls().unique().sort().to_list(), codes, "objects")
+
+
+def polars_text(series: pl.Series, form: Form) -> Column:
+    import polars as pl
+
+    distinct = series.drop_nulls().unique(maintain_order=True)
+    if len(distinct) == len(series):
+        codes = np.arange(len(series), dtype=np.int32)
+    else:
+        codes = series.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    return Column(series.name, distinct.to_list(), codes, form)
+
+
+def _pandas_column(name: str, series: Any) -> Column:
+    dtype = getattr(series.dtype, "numpy_dtype", series.dtype)
+    if dtype.kind in "iuf":
+        return number_column(name, series.to_numpy(dtype=dtype, na_value=0), np.asarray(series.isna()))
+    if dtype.name == "object" and set(map(type, series.to_numpy())) != {str}:
+        return object_column(name, np.where(series.isna(), None, series.to_numpy()).tolist())
+    codes, distinct = series.factorize()
+    return Column(name, distinct.tolist(), codes.astype(np.int32), "objects")

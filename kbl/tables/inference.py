@@ -1,0 +1,230 @@
+"""Decides what each column holds, for every format alike. It looks at each distinct cell once."""
+
+from __future__ import annotations
+
+import datetime
+import unicodedata
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from kbl.logic.errors import InputError, raise_errors
+from kbl.logic.printing import show, show_name
+from kbl.logic.statements import ColumnType
+from kbl.logic.terms import is_number
+from kbl.logic.values import from_python
+from kbl.tables import dates, numerals
+from kbl.tables.table import Column, Table, quoted
+
+Declared = Mapping[str, ColumnType]
+
+_NEVER_A_WORD = frozenset({"?", "N/A", "n/a", "#N/A", "NULL", "\\N"})
+_NO_VALUE = _NEVER_A_WORD | {"NA", "na", "n.a.", "NaN", "nan", "NaT", "null", "None", "-", "--", "–", "—", "."}
+_BOOLEANS = {spell(word): word for word in ("true", "false") for spell in (str.lower, str.upper, str.title)}
+_STRAY_SHARE = 0.05
+
+
+def typed(table: Table, declared: Declared, as_facts: bool = False) -> Table:
+    """The table in kbl's values. With `as_facts` a column may mix words and numbers, and no word means "empty"."""
+
+    @cache
+    def marks() -> set[str | None]:
+        spelled = (column.values for column in table.columns if column.form == "spelled")
+        return set(map(numerals.proven_mark, spelled)) - {None}
+
+    columns = [_Typing(table, column, declared.get(column.name), as_facts, marks).result() for column in table.columns]
+    raise_errors(table.diagnostics)
+    return replace(table, columns=columns)
+
+
+def tidy(cells: Sequence[str]) -> list[str]:
+    """Without stray spaces, and with accents composed."""
+    return _composed(list(map(str.strip, cells)))
+
+
+def _composed(cells: list[str]) -> list[str]:
+    if unicodedata.is_normalized("NFC", "\n".join(cells)):
+        return cells
+    return [unicodedata.normalize("NFC", cell) for cell in cells]
+
+
+class _Typing:
+    """Of one column. Each step replaces `column`, and adds what it has to say to the table's diagnostics."""
+
+    def __init__(
+        self, table: Table, column: Column, declared: ColumnType | None, as_facts: bool, marks: Callable[[], Any]
+    ) -> None:
+        self.table, self.column, self.declared, self.as_facts, self.marks = table, column, declared, as_facts, marks
+
+    def result(self) -> Column:
+        column = self.column
+        if column.form == "values" and self.declared in (None, column.kind):
+            return column
+        if column.form in ("values", "objects"):
+            return self._from_objects()
+        if column.form != "labels":
+            self.column = column.replacing([cell or None for cell in tidy(column.values)])
+        else:
+            self.column = column.replacing(_composed(list(column.values)))
+        cells = self.column.values
+        if not cells or self.declared == "any":
+            kept = list(map(numerals.read_plain, cells)) if column.form == "spelled" else cells
+            return self.column.replacing(kept, self.declared or "any")
+        numeric = self.declared == "number" or (column.form == "spelled" and not self.declared)
+        if numeric and (numbers := self._as_numbers()):
+            return numbers
+        return (column.form != "labels" and self._as_dates()) or self._as_text(column.form == "labels")
+
+    def _from_objects(self) -> Column:
+        objects = self.column.values
+        kinds = set(map(type, objects))
+        if kinds == {str}:
+            values: list[Any] = _composed(list(objects))
+        elif all(issubclass(kind, datetime.datetime) for kind in kinds):
+            values = dates.as_iso(objects)
+        else:
+            values = list(map(self._value, objects))
+        self.column = self.column.replacing(values)
+        values = list(self.column.values)
+        if self.declared == "text":
+            return self.column.replacing([value if type(value) is str else show(value) for value in values], "text")
+        if self.declared == "any" or not values:
+            return replace(self.column, kind=self.declared or "any")
+        if self.declared == "number":
+            read = numerals.readings((value for value in values if type(value) is str), ".")
+            self.column = self.column.replacing([read.get(value, value) for value in values])
+        elif set(map(type, values)) == {str}:
+            return replace(self.column, kind="text")
+        numbers = {value: value for value in self.column.values if is_number(value)}
+        lenient = self.as_facts and not self.declared
+        return (not lenient and self._uniform(numbers, "number", "as they are")) or self.column
+
+    def _value(self, thing: Any) -> Any:
+        try:
+            return None if isinstance(thing, float) and thing != thing else from_python(thing)
+        except (InputError, RecursionError):
+            if not any(problem.code == "bad-value" for problem in self.table.diagnostics):
+                hint = "a cell holds text, a finite number, a boolean, a date or a list of these"
+                self._report("bad-value", [thing], "is not a value", hint)
+            return None
+
+    def _as_numbers(self) -> Column | None:
+        cells = self.column.values
+        if not self.declared:
+            if not numerals.may_hold_numbers(cells) or numerals.mixes_currencies(cells):
+                return None
+            if code := numerals.first_code(cells):
+                return self._cell_by_cell(code) if self.as_facts else None
+        numbers = self._numbers(cells)
+        if self.as_facts and not self.declared and len(numbers) < len(cells):
+            return self._cell_by_cell()
+        return self._uniform(numbers, "number")
+
+    def _numbers(self, cells: Sequence[str]) -> dict[str, Any]:
+        """The cells that are numbers, under the decimal mark that the column, or else the file, bears out."""
+        with_point = numerals.readings(cells, ".")
+        doubtful = list(filter(numerals.reads_either_way, with_point))
+        if len(with_point) == len(cells) and not doubtful:
+            return with_point
+        with_comma = numerals.readings(cells, ",")
+        if with_point.keys() != with_comma.keys() or not doubtful:
+            return max(with_point, with_comma, key=len)
+        marks, separator = self.marks(), self.table.separator
+        if marks == {","} and separator != ",":
+            return with_comma
+        usual = separator == "," or (separator != ";" and "," not in doubtful[0])
+        if not (self.declared or marks == {"."} or (usual and not marks)):
+            first, second = with_point[doubtful[0]], with_comma[doubtful[0]]
+            hint = (
+                f"write a 0 after its decimals, or leave out the thousands mark; {self._declare('number')} for {first}"
+            )
+            self._report("ambiguous-number", doubtful[:1], f"may be {first} or {second}", hint)
+        return with_point
+
+    def _cell_by_cell(self, code: str | None = None) -> Column:
+        cells = self.column.values
+        values = list(map(numerals.read_plain, cells))
+        words = [value for value in values if type(value) is str]
+        if code and (twin := next((cell for cell in cells if cell.isdigit() and cell[0] != "0"), None)):
+            hint = "to have both as text, pick the columns by header and declare them: @columns (name: text)"
+            self._report("mixed-column", [code], f"is text, while {twin} is a number", hint, "warning")
+        elif len(words) == 1 < len(values) - 4 and len(self._rows(words)) == 1:
+            hint = "correct it; if this row is a header, pick the columns by it, as in @facts edge(src, dst)"
+            self._report("mixed-column", words, "is the one word among numbers", hint, "warning")
+        return self.column.replacing(values, "text" if len(words) == len(values) else "any")
+
+    def _as_dates(self) -> Column | None:
+        cells = self.column.values
+        if not dates.may_hold_dates(cells):
+            if not self.declared and all(map(dates.has_short_year, cells)):
+                hint = f"write years in full, or {self._declare('text')}"
+                self._report("short-year", cells[:1], "has no century, so these dates stay text", hint, "warning")
+            return None
+        moments = dates.readings(cells, day_first=True)
+        if other := dates.readings((cell for cell in cells if not cell[:4].isdigit()), day_first=False):
+            other = {cell: moment for cell, moment in moments.items() if cell[:4].isdigit()} | other
+            differing = [cell for cell, moment in moments.items() if other.get(cell, moment) != moment]
+            if differing and len(other) == len(moments):
+                if not self.declared:
+                    first, second = (found[differing[0]].date() for found in (moments, other))
+                    hint = f"write the dates as in {first}; or, to keep them as they are, {self._declare('text')}"
+                    self._report("ambiguous-date", differing[:1], f"may be {first} or {second}", hint)
+                return None
+            moments = max(moments, other, key=len)
+        if (self.declared or self.as_facts) and not _NO_VALUE.issuperset(set(cells) - moments.keys()):
+            return None
+        return self._uniform(dict(zip(moments, dates.as_iso(list(moments.values())), strict=True)), "date")
+
+    def _as_text(self, verbatim: bool) -> Column:
+        if not self.as_facts:
+            if not verbatim:
+                self._empty(list(filter(_NEVER_A_WORD.__contains__, self.column.values)))
+            cells = self.column.values
+            if all(cell in _BOOLEANS for cell in cells) and (odd := [cell for cell in cells if not cell.islower()]):
+                self._report("booleans", odd, f"is read as {_BOOLEANS[odd[0]]}", "", "note")
+                return self.column.replacing([_BOOLEANS[cell] for cell in cells], "text")
+        return replace(self.column, kind="text")
+
+    def _uniform(self, read: Mapping[Any, Any], what: str, otherwise: str = "as text") -> Column | None:
+        """The column as numbers or dates, if those are what it is meant to hold. A few other cells are an error."""
+        others = (
+            [cell for cell in self.column.values if cell not in read] if len(read) < len(self.column.values) else []
+        )
+        if words := [cell for cell in others if cell not in _NO_VALUE]:
+            stray, regular = len(self._rows(words)), len(self._rows(read))
+            complaint = f"is not a {what}, unlike {regular:,} other cell{'s' * (regular != 1)}"
+            if self.declared or (regular and stray <= max(1, _STRAY_SHARE * regular)):
+                hint = "correct or empty the cell, or delete a row of units or totals"
+                if self.declared:
+                    complaint = "is not a number, as @columns declares"
+                self._report("stray-cell", words, complaint, f"{hint}; or {self._declare('text')}")
+            else:
+                if regular >= stray:
+                    hint = f"correct such cells, or {self._declare('text')}"
+                    self._report("mixed-column", words, f"{complaint}; all are read {otherwise}", hint, "warning")
+                return None
+        elif not read and not self.declared:
+            return None
+        self._empty([cell for cell in others if cell in _NO_VALUE])
+        return self.column.replacing(list(map(read.get, self.column.values)), "number" if what == "number" else "text")
+
+    def _empty(self, markers: Collection[str]) -> None:
+        if markers:
+            hint = f"to keep it as a word, {self._declare('any')}"
+            self._report("missing-value", markers, "is read as an empty cell", hint, "warning")
+            self.column = self.column.replacing([None if cell in markers else cell for cell in self.column.values])
+
+    def _declare(self, kind: ColumnType) -> str:
+        return f"declare @columns ({show_name(self.column.name)}: {kind})"
+
+    def _rows(self, cells: Collection[Any]) -> list[int]:
+        """`cells` are some of the column's own objects, which need not be hashable."""
+        chosen = set(map(id, cells))
+        return self.column.rows_with({code for code, cell in enumerate(self.column.values) if id(cell) in chosen})
+
+    def _report(self, code: str, cells: Collection[Any], complaint: str, hint: str, severity: str = "error") -> None:
+        first, *more = self._rows(cells)
+        message = f"{quoted(self.column.values[self.column.codes[first]])} {complaint}"
+        message += f" ({len(more):,} more like it)" if more else ""
+        self.table.diagnostics.append(self.table.problem(code, first, self.column, message, hint, severity))
