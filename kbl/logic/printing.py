@@ -3,20 +3,38 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from kbl.logic import statements as st
 from kbl.logic.builtins import FUNCTIONS
-from kbl.logic.formulas import SET, TRUE, And, Atom, Compare, Exists, ForAll, Formula, Not, Or, Pred, walk
+from kbl.logic.formulas import (
+    SET,
+    TRUE,
+    And,
+    Atom,
+    Compare,
+    Exists,
+    ForAll,
+    Formula,
+    Node,
+    Not,
+    Or,
+    Pred,
+    children,
+    walk,
+)
 from kbl.logic.terms import ANY, NIL, Aggregate, Call, Compound, Term, Var, is_number, split_list
 
 TEXTBOOK_VARIABLE = re.compile(r"[a-z][0-9]*")
 _NAME = re.compile(r"[^\W\d_\uff01-\uff5e][^\W\uff01-\uff5e]*")
-_HYPHENATED = re.compile(rf"(?![a-z][0-9]*-){_NAME.pattern}(?:-{_NAME.pattern})+")
-_RESERVED = {"not", "true", "false"}
+HYPHENATED = re.compile(rf"(?![a-z][0-9]*-){_NAME.pattern}(?:-[^\W\uff01-\uff5e]+)+")
+_PLAIN_LABEL = re.compile(r"""[^\s\[\]【】［］'"‘’＇“”＂](?:[^\[\]【】［］]*[^\s\[\]【】［］])?""")
+_RESERVED = {"true", "false", "and", "or"}
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 
 # How tightly each operator binds.
@@ -26,14 +44,33 @@ _DISJUNCTION, _CONJUNCTION, _NEGATION = range(3)
 
 
 def quote(text: str, mark: str = "'") -> str:
+    if text.isprintable() and mark not in text and "\\" not in text:
+        return mark + text + mark
+
     def escape(char: str) -> str:
         if char == mark:
             return "\\" + char
-        if char in _ESCAPES or char.isprintable():
+        # An accent would merge with the last letter of an escape before it.
+        if char in _ESCAPES or (char.isprintable() and not unicodedata.combining(char)):
             return _ESCAPES.get(char, char)
         return f"\\u{ord(char):04x}" if ord(char) <= 0xFFFF else f"\\U{ord(char):08x}"
 
     return mark + "".join(map(escape, text)) + mark
+
+
+def is_letter(name: str) -> bool:
+    return len(name) == 1 and name.isascii() and name.isalpha()
+
+
+def symbols(*nodes: Node) -> Iterator[str]:
+    """Every symbol in these nodes, those inside ground lists and compounds too."""
+    waiting = list(nodes)
+    while waiting:
+        node = waiting.pop()
+        if type(node) is str:
+            yield node
+        else:
+            waiting += node.args if type(node) is Compound else children(node)
 
 
 def show_name(name: str) -> str:
@@ -50,9 +87,9 @@ def show_pred(pred: Pred) -> str:
 
 
 def _predicate_name(name: str, arity: int) -> str:
-    if name in _RESERVED:
+    if name == "not" or (not arity and name in _RESERVED):
         return quote(name)
-    return name if arity and _HYPHENATED.fullmatch(name) else show_name(name)
+    return name if arity and HYPHENATED.fullmatch(name) else show_name(name)
 
 
 class Printer:
@@ -66,6 +103,8 @@ class Printer:
         if type(term) is str:
             looks_variable = term in self._quoted or (self._in_rule and TEXTBOOK_VARIABLE.fullmatch(term))
             return quote(term) if looks_variable else show_name(term)
+        if type(term) is int and 0 <= term < 2**64:
+            return str(term)
         text, binds = self._term(term)
         return text if binds >= needs else f"({text})"
 
@@ -79,15 +118,18 @@ class Printer:
             case Call(name, (left, right)) if name in _INFIX:
                 binds = _INFIX[name]
                 needs = (_OPERAND, _SIGN) if binds == _POWER else (binds, binds + 1)
-                sign = f" {name} " if binds == _SUM or name in ("mod", "//") else name
-                return self.term(left, needs[0]) + sign + self.term(right, needs[1]), binds
+                texts = self.term(left, needs[0]), self.term(right, needs[1])
+                like_date = name == "/" and texts[0][-1].isdigit() and texts[1][0].isdigit()
+                spaced = binds == _SUM or name in ("mod", "//") or like_date
+                return (f" {name} " if spaced else name).join(texts), binds
             case Call("-", (operand,)):
                 return "-" + self.term(operand, _POWER), _SIGN
             case Call():
                 inside = self.terms(term.args)
                 return f"{{{inside}}}" if term.name == SET else f"{show_name(term.name)}({inside})", _OPERAND
             case Aggregate():
-                return f"{term.name}{{{self.terms(term.terms)} : {self.formula(term.condition)}}}", _OPERAND
+                terms = ", ".join(quote(part) if type(part) is str else self.term(part) for part in term.terms)
+                return f"{term.name}{{{terms} : {self.formula(term.condition)}}}", _OPERAND
             case Compound():
                 return self._compound(term), _OPERAND
         return str(ANY), _OPERAND
@@ -121,7 +163,9 @@ class Printer:
         match formula:
             case Atom():
                 name = "¬" * formula.denied + _predicate_name(formula.name, len(formula.args))
-                return f"{name}({self.terms(formula.args)})" if formula.args else name
+                if formula.args:
+                    return f"{name}({self.terms(formula.args)})"
+                return "¬" * formula.denied + quote(formula.name) if formula.name in self._quoted else name
             case Compare():
                 text = f"{self.term(formula.left)} {formula.op} {self.term(formula.right)}"
                 return f"({text})" if needs == _NEGATION else text
@@ -145,20 +189,36 @@ def _notes(notes: st.Notes) -> str:
 
 
 def _label(label: str) -> str:
-    return f"[{label}] " if label else ""
+    plain = _PLAIN_LABEL.fullmatch(label) and label.isprintable()
+    return f"[{label if plain else quote(label)}] " if label else ""
 
 
-def _repeated_letters(rule: st.Rule) -> list[str]:
-    """Unquoted, a letter that stands twice in a rule would be taken for a mistyped variable."""
-    letters = Counter(node for node in walk(rule.body, *rule.heads) if type(node) is str and len(node) == 1)
-    return [letter for letter, count in letters.items() if count > 1 and letter.isascii()]
+def _opening(text: str) -> str:
+    """A list at the start of a statement would be taken for a label."""
+    return f"({text})" if text.startswith("[") else text
+
+
+def _printer(*parts: Formula, rule: st.Rule | None = None) -> Printer:
+    """One that quotes the names which would be read, or suspected, as variables of this clause."""
+    nodes = list(walk(*parts))
+    quoted = {var.name for node in nodes if isinstance(node, Exists | ForAll) for var in node.variables}
+    if rule is None or (rule.body == TRUE and rule.heads):
+        return Printer(False, quoted)
+    propositions = {node.name for node in nodes if type(node) is Atom and not node.args}
+    quoted.update(node.name for node in nodes if type(node) is Var and node.name in propositions)
+    # The checker asks about a name that stands twice: a letter gets quotes, a longer name keeps those it was given.
+    bare = {name for name, _ in rule.bare}
+    for name, count in Counter(symbols(*parts)).items():
+        if count > 1 and (is_letter(name) or (rule.place and not rule.origin and name not in bare)):
+            quoted.add(name)
+    return Printer(True, quoted)
 
 
 def show_rule(rule: st.Rule) -> str:
     """The rule alone, without its label and notes."""
-    printer = Printer(rule.body != TRUE, _repeated_letters(rule))
+    printer = _printer(rule.body, *rule.heads, rule=rule)
     heads = " ∧ ".join(map(printer.formula, rule.heads)) or "⊥"
-    return f"{heads}." if rule.body == TRUE and rule.heads else f"{printer.formula(rule.body)} → {heads}"
+    return f"{heads}." if rule.body == TRUE and rule.heads else f"{_opening(printer.formula(rule.body))} → {heads}"
 
 
 def _ask(ask: st.Ask) -> str:
@@ -166,8 +226,16 @@ def _ask(ask: st.Ask) -> str:
         f"?{ask.answer.name}" if ask.answer and arg == ask.answer else Printer(True).term(arg) for arg in ask.atom.args
     )
     atom = _predicate_name(ask.atom.name, len(ask.atom.args)) + (f"({', '.join(args)})" if ask.atom.args else "")
-    kind = f" in {{{Printer(True).terms(ask.choices)}}}" if ask.choices else f" {ask.kind}" if ask.answer else ""
+    kind = f" in {{{_PLAIN.terms(ask.choices)}}}" if ask.choices else f" {ask.kind}" if ask.answer else ""
     return "@ask " + atom + " " + quote(ask.prompt, '"') + kind
+
+
+def _facts(facts: st.Facts) -> str:
+    if not facts.pred.arity:
+        return "\n".join(f"{Atom.of(facts.pred, ())}." for _ in facts.rows)
+    name = "¬" * Atom.of(facts.pred, ()).denied + _predicate_name(facts.pred.name, facts.pred.arity)
+    term = cache(_PLAIN.term)
+    return "\n".join([f"{name}({', '.join(map(term, row))})." for row in facts.rows])
 
 
 def _statement(statement: st.Statement) -> str:
@@ -178,11 +246,12 @@ def _statement(statement: st.Statement) -> str:
         case st.Fact():
             return f"{_label(statement.label)}{show(statement.atom)}."
         case st.Facts():
-            return "\n".join(f"{show(Atom.of(statement.pred, row))}." for row in statement.rows)
+            return _facts(statement)
         case st.Query():
-            return f"{show(statement.goal)}?"
+            return _opening(_printer(statement.goal).formula(statement.goal)) + "?"
         case st.Example(atom, scene):
-            return f"@example {'' if scene is None else f'{show(scene)} → '}{show(atom)}"
+            printer = _printer(scene or TRUE, atom)
+            return f"@example {'' if scene is None else f'{printer.formula(scene)} → '}{printer.formula(atom)}"
         case st.Command():
             return f":{statement.text}"
         case st.Origin(method, notes):
@@ -212,5 +281,5 @@ def show(thing: Any) -> str:
     if isinstance(thing, st.Statement):
         return _statement(thing)
     if isinstance(thing, Atom | Compare | Not | And | Or | Exists | ForAll):
-        return _PLAIN.formula(thing)
+        return (_PLAIN if isinstance(thing, Atom) else _printer(thing)).formula(thing)
     return _PLAIN.term(thing)

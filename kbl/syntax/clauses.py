@@ -5,18 +5,26 @@ from __future__ import annotations
 from dataclasses import replace
 
 from kbl.logic.builtins import FAULTS, evaluate
-from kbl.logic.formulas import TRUE, Atom, Formula, Not, conjuncts
+from kbl.logic.formulas import FALSE, TRUE, Atom, Compare, Exists, Formula, Not, Or, conjuncts
 from kbl.logic.statements import Fact, Notes, Query, Rule, Statement
 from kbl.logic.terms import Value, is_value
-from kbl.syntax.formulas import FormulaBuilder, quantified_names
-from kbl.syntax.grammar import Branch, Tree
+from kbl.syntax.formulas import FormulaBuilder
+from kbl.syntax.grammar import Branch, Tree, terminal
+from kbl.syntax.tokens import unquote
+
+_NO_CONCLUSION: dict[type, str] = {
+    Compare: "make the value an argument, as in grade(x, A); write ← for if; end a query with ?",
+    Or: "conclude one thing in each rule; end a query with ?",
+    Exists: "name the thing that exists, with a constant or a term such as mother(x); end a query with ?",
+}
 
 
 def build_query(builder: FormulaBuilder, tree: Branch) -> list[Statement]:
     if tree.kind == "prolog_query":
         builder.spelling = "prolog"
     goal = builder.formula(tree.parts[0])
-    return [Query(goal, place=builder.place(tree), bare=tuple(builder.bare))]
+    builder.check_names()
+    return [Query(goal, place=builder.place(0), bare=tuple(builder.bare))]
 
 
 def build_clause(builder: FormulaBuilder, tree: Branch) -> list[Statement]:
@@ -24,18 +32,22 @@ def build_clause(builder: FormulaBuilder, tree: Branch) -> list[Statement]:
     label = ""
     if isinstance(parts[0], int) and builder.token(parts[0]).kind == "LABEL":
         label = builder.token(parts.pop(0)).text[1:-1].strip()
+        label = unquote(label) if terminal("STRING").fullmatch(label) else label
     notes = build_notes(builder, parts[1].parts[0]) if isinstance(parts[-1], Branch) and len(parts) > 1 else ()  # type: ignore[union-attr]
     body: Formula = TRUE
-    match _without_leading_forall(builder, parts[0]):
+    match without_leading_forall(builder, parts[0]):
         case Branch("implication", (left, arrow, right)):
             kind = builder.token(arrow).kind
-            builder.spelling = "prolog" if kind == "NECK" or builder.lexer.prolog else "textbook"
+            if builder.lexer.prolog and kind != "NECK":
+                raise builder.error(arrow, "syntax", "a rule in a .pl file is written with :-", "write head :- body.")
+            builder.spelling = "prolog" if kind == "NECK" else "textbook"
             condition, conclusion = (left, right) if kind == "IMPLIES" else (right, left)
             body = builder.formula(condition)
             heads = build_conclusions(builder, conclusion)
         case conclusion:
             heads = build_conclusions(builder, conclusion)
-    place, bare = builder.place(tree), tuple(builder.bare)
+    builder.check_names()
+    place, bare = builder.place(0), tuple(builder.bare)
     if body == TRUE and heads and not notes:
         ground = [ground_atom(builder, head, tree) for head in heads]
         if all(is_value(arg) for atom in ground for arg in atom.args):
@@ -43,21 +55,37 @@ def build_clause(builder: FormulaBuilder, tree: Branch) -> list[Statement]:
     return [Rule(body, heads, label, notes, prolog=builder.spelling == "prolog", place=place, bare=bare)]
 
 
-def _without_leading_forall(builder: FormulaBuilder, tree: Tree) -> Tree:
+def without_leading_forall(builder: FormulaBuilder, tree: Tree) -> Tree:
     """A leading ∀ covers the whole clause, wherever the brackets stand."""
     match tree:
         case Branch("group", (inside,)):
-            return _without_leading_forall(builder, inside)
+            return without_leading_forall(builder, inside)
         case Branch("quantified", (sign, inside)) if "∀" in builder.token(sign).text:
-            builder.quantified += quantified_names(builder.token(sign))
-            return _without_leading_forall(builder, inside)
-        case Branch("implication" | "conjunction" | "disjunction", (first, *rest)) if not _is_condition(first):
-            return Branch(tree.kind, (_without_leading_forall(builder, first), *rest))
+            builder.quantified += builder.token(sign).bound_names
+            return without_leading_forall(builder, inside)
+        case Branch("implication" | "conjunction" | "disjunction", (first, *rest)):
+            if not _is_condition(first):
+                return Branch(tree.kind, (without_leading_forall(builder, first), *rest))
+            # In `∀x ∀y(… → …) → p(x)`, the ∀ whose name comes again later is a leading one.
+            later = {
+                token.text.removeprefix("?") for token in builder.tokens if token.start >= builder.token(rest[0]).start
+            }
+            while (
+                isinstance(first, Branch)
+                and _is_condition(first.parts[-1])
+                and "∀" in (mark := builder.token(first)).text
+            ):
+                if first.kind == "quantified":
+                    if later.isdisjoint(mark.bound_names):
+                        break
+                    builder.quantified += mark.bound_names
+                first = first.parts[-1]
+            return Branch(tree.kind, (first, *rest))
     return tree
 
 
 def _is_condition(tree: Tree) -> bool:
-    """Whether this is `∀y(… → …)` or `∀y ¬…`, which can open a longer clause as its first condition."""
+    """Whether this is `∀y(… → …)`, which can open a longer clause as its first condition."""
     quantified = False
     while isinstance(tree, Branch) and tree.kind in ("quantified", "group"):
         quantified, tree = quantified or tree.kind == "quantified", tree.parts[-1]
@@ -65,16 +93,20 @@ def _is_condition(tree: Tree) -> bool:
 
 
 def build_conclusions(builder: FormulaBuilder, tree: Tree) -> tuple[Atom, ...]:
-    if isinstance(tree, int) and builder.token(tree).text in ("⊥", "false"):
+    if (conclusion := builder.formula(tree)) == FALSE:
         return ()
     heads = []
-    for part in conjuncts(builder.formula(tree)):
+    for part in conjuncts(conclusion):
         if isinstance(part, Not) and isinstance(part.part, Atom):
             part = replace(part.part, denied=True)
         if not isinstance(part, Atom):
-            hint = "state predicates, joined by ∧; end a query with ?"
+            hint = _NO_CONCLUSION.get(type(part), "state predicates, joined by ∧; end a query with ?")
             raise builder.error(tree, "bad-conclusion", f"{part} cannot be stated or concluded", hint)
         heads.append(part)
+    if not heads:
+        raise builder.error(
+            tree, "bad-conclusion", "true says nothing", "name a predicate; for one called true, write 'true'"
+        )
     return tuple(heads)
 
 
@@ -91,7 +123,9 @@ def build_notes(builder: FormulaBuilder, pairs: Tree) -> Notes:
     plain = FormulaBuilder(builder.lexer, builder.tokens, "plain")
     for pair in pairs.parts if isinstance(pairs, Branch) else ():
         match pair:
-            case Branch("comparison", (key, _, tree)) if plain.is_name(key) and is_value(value := plain.term(tree)):
+            case Branch("comparison", (key, sign, tree)) if (
+                plain.is_name(key) and plain.token(sign).text == "=" and is_value(value := plain.term(tree))
+            ):
                 notes.append((plain.name(key), value))
             case _:
                 raise builder.error(pair, "bad-note", "a note is a name and a value", "write name = value")

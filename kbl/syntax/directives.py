@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, get_args
 
 from kbl.logic import statements as st
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Var, is_value
-from kbl.syntax.clauses import build_conclusions, build_notes, ground_atom
+from kbl.syntax.clauses import build_conclusions, build_notes, ground_atom, without_leading_forall
 from kbl.syntax.formulas import FormulaBuilder
 from kbl.syntax.grammar import Branch, Tree
 
@@ -19,10 +20,9 @@ def build_directive(builder: FormulaBuilder, tree: Branch) -> st.Statement:
         case "include":
             return st.Include(builder.name(parts[0]), place=place)
         case "facts_file" if parts[0].kind == "signature":
-            return st.FactsFile(_signature(builder, parts[0]), builder.name(parts[1]), place=place)
+            return st.FactsFile(build_signature(builder, parts[0]), builder.name(parts[1]), place=place)
         case "facts_file":
-            atom = builder.atom(parts[0])
-            return st.FactsFile(atom.pred, builder.name(parts[1]), tuple(map(str, atom.args)), place=place)
+            return _facts_by_header(builder, *parts)
         case "table_file":
             name, path, *key = map(builder.name, parts)
             return st.TableFile(name, path, *key, place=place)
@@ -33,7 +33,7 @@ def build_directive(builder: FormulaBuilder, tree: Branch) -> st.Statement:
             return st.Columns(name, typed, place=place)
         case "declare":
             kind: Any = builder.token(parts[0]).text[1:]
-            return st.Declare(kind, tuple(_signature(builder, part) for part in parts[1:]), place=place)
+            return st.Declare(kind, tuple(build_signature(builder, part) for part in parts[1:]), place=place)
         case "ask":
             return _ask(builder, *parts)
         case "example":
@@ -45,11 +45,20 @@ def build_directive(builder: FormulaBuilder, tree: Branch) -> st.Statement:
     return st.EndLearned(place=place)
 
 
-def _signature(builder: FormulaBuilder, tree: Branch) -> Pred:
+def build_signature(builder: FormulaBuilder, tree: Branch) -> Pred:
     name, _, arity = tree.parts
-    if not builder.token(arity).text.isdigit() or len(builder.token(arity).text) > 3:
+    if not isinstance(arity, int) or not re.fullmatch("[0-9]{1,4}", builder.token(arity).text):
         raise builder.error(arity, "bad-arity", "this is not a number of arguments", "write it as in edge/2")
     return Pred(builder.name(name), int(builder.token(arity).text))
+
+
+def _facts_by_header(builder: FormulaBuilder, tree: Branch, path: Tree) -> st.FactsFile:
+    headers = [header for part in tree.parts[1:] if isinstance(part, Branch) for header in part.parts]
+    if not headers or not all(isinstance(header, int) for header in headers):
+        hint = "write it as in edge(src, 'target node')"
+        raise builder.error(tree, "bad-columns", "the arguments must be names of columns", hint)
+    columns = tuple(map(builder.name, headers))
+    return st.FactsFile(Pred(builder.name(tree), len(columns)), builder.name(path), columns, place=builder.place(0))
 
 
 def _column_type(builder: FormulaBuilder, tree: Tree | None = None) -> Any:
@@ -83,6 +92,7 @@ def _ask(builder: FormulaBuilder, tree: Tree, prompt: Tree, *kind: Any) -> st.As
 
 def _example(builder: FormulaBuilder, tree: Tree) -> st.Example:
     scene = None
+    tree = without_leading_forall(builder, tree)
     if isinstance(tree, Branch) and tree.kind == "implication":
         left, arrow, right = tree.parts
         condition, tree = (left, right) if builder.token(arrow).kind == "IMPLIES" else (right, left)
@@ -90,4 +100,5 @@ def _example(builder: FormulaBuilder, tree: Tree) -> st.Example:
     heads = build_conclusions(builder, tree)
     if len(heads) != 1:
         raise builder.error(tree, "bad-example", "an example has one conclusion", "write one @example for each")
+    builder.check_names()
     return st.Example(ground_atom(builder, heads[0], tree), scene, place=builder.place(0), bare=tuple(builder.bare))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import lark
 from lark.lexer import Lexer
+
+from kbl.logic.limits import MAX_NESTING
 
 
 class Branch(NamedTuple):
@@ -20,10 +23,17 @@ class Branch(NamedTuple):
 
 Tree: TypeAlias = Branch | int
 
+MAX_DEPTH = 2 * MAX_NESTING
+"""Of brackets and operators together. Every later stage may recurse this deep."""
+
 
 class Unparsable(Exception):
-    def __init__(self, position: int, expected: set[str]) -> None:
-        self.position, self.expected = position, expected
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
+class TooDeep(Exception):
+    pass
 
 
 class _Kinds(Lexer):
@@ -40,13 +50,11 @@ def grammar_text() -> str:
     return (files("kbl_data") / "grammar" / "kb.lark").read_text(encoding="utf-8")
 
 
-def _branch(kind: str, parts: list[Any]) -> Branch:
-    return Branch(str(kind), tuple(part.value if isinstance(part, lark.Token) else part for part in parts))
-
-
-class _ToBranches(lark.visitors.Transformer_NonRecursive[lark.Token, Branch]):
-    def __default__(self, data: str, children: list[Any], meta: object) -> Branch:
-        return _branch(data, children)
+def _branch(tree: lark.Tree[lark.Token], room: int) -> Branch:
+    if room < 0:
+        raise TooDeep
+    parts = [part.value if isinstance(part, lark.Token) else _branch(part, room - 1) for part in tree.children]
+    return Branch(str(tree.data), tuple(parts))
 
 
 @cache
@@ -54,15 +62,20 @@ def _parser() -> lark.Lark:
     return lark.Lark(grammar_text(), parser="lalr", lexer=_Kinds, maybe_placeholders=False)
 
 
-def terminal_pattern(name: str) -> str:
-    return _parser().get_terminal(name).pattern.to_regexp()
+def terminal_pattern(*names: str) -> str:
+    """A regular expression for any of these terminals."""
+    return "|".join(_parser().get_terminal(name).pattern.to_regexp() for name in names)
+
+
+@cache
+def terminal(*names: str) -> re.Pattern[str]:
+    return re.compile(terminal_pattern(*names))
 
 
 @lru_cache(maxsize=4096)
 def parse_kinds(kinds: tuple[str, ...]) -> Branch:
     """The tree depends only on the kinds of the tokens, so statements of one shape are parsed once."""
     try:
-        return _ToBranches().transform(_parser().parse(kinds))  # type: ignore[arg-type]
+        return _branch(_parser().parse(kinds), MAX_DEPTH + 5)  # type: ignore[arg-type]
     except lark.UnexpectedToken as error:
-        at_end = error.token.type == "$END"
-        raise Unparsable(len(kinds) if at_end else error.token.value, set(error.expected)) from None
+        raise Unparsable(len(kinds) if error.token.type == "$END" else error.token.value) from None

@@ -1,50 +1,38 @@
-"""Cuts a text into statements and tokens, with the grammar's terminals."""
+"""Cuts a text into statements and tokens, with the grammar's terminals. What it cannot read is a `STRAY` token."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from functools import cache, cached_property
+import unicodedata
+from functools import cache
 from typing import NamedTuple
 
-from kbl.logic.errors import InputError, Place, Source
-from kbl.logic.limits import MAX_NESTING
+from kbl.logic.errors import Place, Source
 from kbl.logic.printing import TEXTBOOK_VARIABLE
-from kbl.syntax.grammar import terminal_pattern
+from kbl.syntax.comment_marks import swallows_expression
+from kbl.syntax.grammar import terminal, terminal_pattern
+from kbl.syntax.tokens import CLOSES, CONNECTIVES, ENDS_OPERAND, INVISIBLE, OPENS, QUOTES, Token
 
-# Full-width forms, one character for one, so that offsets hold in both texts.
-_ASCII_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
-    ord(wide): ord(plain) for wide, plain in zip("\u3000。、【】“”‘’", " .,[]\"\"''", strict=True)
-}
-_WIDE = re.compile("[" + "".join(map(chr, _ASCII_FORMS)) + "]")
+# One character for one, so that offsets hold in both texts. Quotes stay, so that a string ends alike in both.
+_ASCII_FORMS = (
+    {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F) if chr(code) not in QUOTES + "＼"}
+    | dict(zip("。、【】", ".,[]", strict=True))
+    | dict.fromkeys("\u3000\u00a0" + INVISIBLE, " ")
+)
+_WIDE = re.compile(f"[{''.join(_ASCII_FORMS)}]")
 
 _PUNCTUATION = "_LPAR _RPAR _COMMA LSQB _RSQB _LBRACE _RBRACE"
 _OPERANDS = "NOT NAME VARIABLE NUMBER BOTTOM"
-_DIRECTIVES = (
+_OPENERS = (
     "_AT_INCLUDE _AT_FACTS _AT_TABLE _AT_COLUMNS AT_DECLARE _AT_ASK _AT_EXAMPLE _AT_LEARNED _AT_END"
-    " _PROLOG_QUESTION NECK COMMAND LABEL"
+    " _PROLOG_QUESTION PROLOG_DECLARE NECK COMMAND LABEL"
 )
 _OPERATORS = "_AND _OR _BAR IMPLIES IF NECK COMPARE IN PLUS MINUS POWER TIMES SLASH _COLON _QUESTION _AT _FROM _KEY"
-_EXPECTING = {
-    "statement": f"{_DIRECTIVES} QUANTIFIER {_PUNCTUATION} {_OPERANDS} {_OPERATORS}",
-    "operand": f"QUANTIFIER {_PUNCTUATION} {_OPERANDS} {_OPERATORS}",
-    "operator": f"{_PUNCTUATION} {_OPERATORS} QUANTIFIER {_OPERANDS}",
-}
-_ENDS_OPERAND = {"NAME", "VARIABLE", "NUMBER", "STRING", "BOTTOM", "_RPAR", "_RSQB", "_RBRACE", "_AT_END"}
-_OPENS, _CLOSES = {"_LPAR", "LSQB", "_LBRACE"}, {"_RPAR", "_RSQB", "_RBRACE"}
-_BEFORE_LITERAL = {
-    *("_AND", "_OR", "_BAR", "_COMMA", "_COLON", "_LPAR", "NOT", "IMPLIES", "IF", "NECK", "QUANTIFIER", "LABEL"),
-    *_DIRECTIVES.split(),
-}
-_HYPHENS = re.compile(r"(?:-\w+)+(?=[ \t]*(?:[(∧∨→←&|;,.?\n%]|/\d|->|=>|<-|:-|(?:and|or)\b|\Z))")
-_COMMENT = r"[%#][^\n]*|/\*(?s:.*?)\*/"
-_BLANK = {False: re.compile(rf"(?:\s+|{_COMMENT})*+"), True: re.compile(r"(?:\s+|%[^\n]*|/\*(?s:.*?)\*/)*+")}
-
-
-class Token(NamedTuple):
-    kind: str
-    text: str
-    start: int
+_BEFORE_LITERAL = {*CONNECTIVES, *_OPENERS.split(), "_COLON", "_LPAR", "NOT", "QUANTIFIER"}
+_HYPHENS = re.compile(r"(?:-\w+)++(?=[ \t]*(?:[(∧∨→←&|;,.?\n%#]|/[\d*]|->|=>|<-|:-|(?:and|or)\b|\Z))")
+_MORE_THAN_SPACE = re.compile(r"[\s%#]|/\*|\Z")
+_STARTS_AFRESH = re.compile(rf"[\w@\[{QUOTES}¬~∀∃]|:\w|\?-")
+_INDENT = re.compile(rf"[^\S\n]*(?:[{INVISIBLE}][^\S\n]*)*")
 
 
 class Scanned(NamedTuple):
@@ -53,113 +41,135 @@ class Scanned(NamedTuple):
     """Whether it ended with a mark of its own, and not just with its line."""
 
 
-@cache
-def _pattern(*names: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(terminal_pattern, names)))
+def ascii_forms(text: str) -> str:
+    """With full-width forms as ASCII, and invisible characters as spaces."""
+    offset = len(text) if text.isascii() else 0
+    while wide := _WIDE.search(text, offset):
+        text, offset = text.replace(wide[0], _ASCII_FORMS[wide[0]]), wide.end()
+    return text
 
 
 @cache
-def _scanner(expecting: str) -> re.Pattern[str]:
-    terminals = (f"(?P<{name}>{terminal_pattern(name)})" for name in dict.fromkeys(_EXPECTING[expecting].split()))
-    return re.compile("|".join([r"(?P<STRING>['\"])", r"(?P<stop>\.(?!\d))", *terminals]))
+def comments(prolog: bool) -> re.Pattern[str]:
+    return terminal("COMMENT") if prolog else terminal("COMMENT", "HASH_COMMENT")
 
 
 @cache
-def _continuation() -> re.Pattern[str]:
+def blanks(prolog: bool) -> re.Pattern[str]:
+    return re.compile(rf"(?:\s+|{comments(prolog).pattern})*+")
+
+
+@cache
+def _scanner(*kinds: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{kind}>{terminal_pattern(kind)})" for kind in " ".join(kinds).split()))
+
+
+@cache
+def continuation() -> re.Pattern[str]:
     """A line that begins with a connective goes on with the clause above. `or(a, b)` is a fact."""
-    return re.compile(rf"(?!\w+\()(?:{_pattern('_AND', '_OR', '_BAR', '_COMMA', 'IMPLIES', 'IF', 'NECK').pattern})")
+    return re.compile(rf"(?!\w+[(-])(?:{terminal_pattern(*sorted(CONNECTIVES))})")
 
 
 class Lexer:
-    def __init__(self, source: Source, prolog: bool) -> None:
-        self.source, self.prolog = source, prolog
-        plain = source.text.isascii() or not _WIDE.search(source.text)
-        self.text = source.text if plain else source.text.translate(_ASCII_FORMS)
-        self.offset = 0
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+    def __init__(self, text: str, name: str = "<text>", prolog: bool = False) -> None:
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self.source, self.prolog = Source(name, unicodedata.normalize("NFC", text)), prolog
+        self.text, self.offset = ascii_forms(self.source.text), 0
+        self._counted, self._line, self._line_start = 0, 1, 0
 
     def place(self, start: int, length: int = 1) -> Place:
-        line = bisect_right(self._line_starts, start)
-        return Place(self.source, line, start - self._line_starts[line - 1] + 1, length)
+        # Places are asked for near one another, so counting lines from the last one costs little.
+        text, counted = self.text, self._counted
+        if lines := text.count("\n", counted, start) - text.count("\n", start, counted):
+            self._line += lines
+            self._line_start = text.rfind("\n", 0, start) + 1
+        self._counted = start
+        return Place(self.source, self._line, start - self._line_start + 1, length)
+
+    def indent(self, offset: int) -> int:
+        """Of the line that holds this offset."""
+        start = offset - self.place(offset).column + 1
+        margin = _INDENT.match(self.source.text, start)[0]  # type: ignore[index]
+        return len(margin.strip(INVISIBLE).expandtabs())
 
     def skip_blanks(self) -> bool:
         """Move to the next token; False at the end of the text."""
-        self.offset = _BLANK[self.prolog].match(self.text, self.offset).end()  # type: ignore[union-attr]
+        self.offset = blanks(self.prolog).match(self.text, self.offset).end()  # type: ignore[union-attr]
         return self.offset < len(self.text)
-
-    def skip_statement(self) -> None:
-        """After an error: move to the next line that starts afresh."""
-        match = re.compile(r"\n(?=[\w@\['\"¬~∀%#(?:])").search(self.text, self.offset)
-        self.offset = match.end() if match else len(self.text)
-
-    def run_of_facts(self) -> Token | None:
-        start = self.offset
-        match = _pattern("FACTS").match(self.text, start, start + 200_000)
-        if not match:
-            return None
-        text = match[0]
-        # The last fact may be cut short or lack its stop, and then what follows decides its meaning.
-        if not text.rstrip().endswith(".") or match.end() == start + 200_000:
-            text = text[: text.rstrip().rfind("\n") + 1]
-        if not text or (("'" in text or '"' in text) and not self.source.text.startswith(text, start)):
-            return None
-        self.offset += len(text)
-        return Token("FACTS", text, start)
 
     def statement(self) -> Scanned:
         """The tokens of the statement that starts here."""
-        text, blank = self.text, _BLANK[self.prolog].match
-        scanners = {state: _scanner(state).match for state in _EXPECTING}
+        text = self.text
+        operand = _scanner("QUANTIFIER", _PUNCTUATION, _OPERANDS, "STRING MINUS PLUS").match
+        operator = _scanner(_PUNCTUATION, _OPERATORS).match
         tokens: list[Token] = []
-        brackets: list[bool] = []  # for each open bracket, whether it holds values rather than conditions
-        state, previous = "statement", "LABEL"
+        values = [False]  # for the statement and each open bracket, whether it holds values rather than conditions
+        after_operand, previous = False, "LABEL"
         while True:
             start = self.offset
-            match = scanners[state](text, start)
-            kind = match.lastgroup if match else None
-            if match is None or kind is None:
-                raise self._error("syntax", f"{text[start]!r} has no meaning here", "put it in quotes, or remove it")
-            word = match[0]
-            if kind == "stop":
+            first, second = (operator, operand) if after_operand else (operand, operator)
+            match = (not tokens and _scanner(_OPENERS).match(text, start)) or first(text, start) or second(text, start)
+            if match and not text.startswith("/*", start):
+                kind, word = match.lastgroup or "", match[0]
+            elif self._at_stop(len(values) > 1):
                 self.offset += 1
                 return Scanned(tokens, True)
-            if kind == "STRING":
-                word = self._string()
-            elif kind == "NAME":
-                if text.startswith("-", match.end()) and previous in _BEFORE_LITERAL and True not in brackets[-1:]:
+            else:
+                kind, word = "STRAY", self._stray()
+                values = values if len(word) == 1 else [False]
+            if kind == "NAME":
+                if previous in _BEFORE_LITERAL and not values[-1] and text.startswith("-", start + len(word)):
                     word = self._hyphenated(word)
-            elif kind in _OPENS:
-                brackets.append(kind == "LSQB" or (kind == "_LPAR" and (state == "operator" or True in brackets[-1:])))
-                if len(brackets) > MAX_NESTING:
-                    raise self._error("too-deep", f"brackets nest more than {MAX_NESTING} deep", "split the clause")
-            elif kind in _CLOSES:
-                del brackets[-1:]
-            elif kind in ("COMMAND", "LABEL"):
-                word = self.source.text[start : match.end()]
+            elif kind in OPENS:
+                values.append(kind != "_LPAR" or after_operand or values[-1])
+            elif kind in CLOSES:
+                values = values[:-1] or [False]
+            elif kind == "_COLON":
+                values[-1] = False
+            elif kind in ("STRING", "COMMAND", "LABEL"):
+                word = self.source.text[start : start + len(word)]
             tokens.append(Token(kind, word, start))
-            end = self.offset = start + len(word)
-            if kind == "COMMAND" or (kind == "_QUESTION" and not brackets):
+            end = start + len(word)
+            after_operand, previous = kind in ENDS_OPERAND, kind
+            self.offset = end + text.startswith(" ", end)
+            if kind == "COMMAND" or (kind == "_QUESTION" and len(values) == 1):
                 return Scanned(tokens, True)
-            state, previous = "operator" if kind in _ENDS_OPERAND else "operand", kind
-            self.offset = blank(text, end).end()  # type: ignore[union-attr]
-            if self.offset == len(text):
+            if not _MORE_THAN_SPACE.match(text, self.offset):
+                continue
+            if after_operand and not self.prolog and swallows_expression(tokens, text, values[-1]):
+                tokens.append(Token("STRAY", text[self.offset], self.offset))
+                values = [False]
+            if not self.skip_blanks():
                 return Scanned(tokens, False)
-            complete = state == "operator" and not brackets and not self.prolog and self.offset > end
-            if complete and "\n" in text[end : self.offset] and not _continuation().match(text, self.offset):
+            if "\n" in text[end : self.offset] and self._ends_with_line(tokens, len(values) > 1):
                 return Scanned(tokens, False)
 
-    def _string(self) -> str:
-        match = _pattern("STRING").match(self.source.text, self.offset)
-        if not match:
-            raise self._error("syntax", "this quote is never closed", "close it on the same line")
-        return match[0]
+    def _ends_with_line(self, tokens: list[Token], bracketed: bool) -> bool:
+        text, offset = self.text, self.offset
+        if tokens[-1].kind not in ENDS_OPERAND:
+            return text.startswith("@", offset)
+        if not bracketed and not self.prolog:
+            return not continuation().match(text, offset)
+        # No operand can follow an operand, so a bracket or the stop is missing, and the next statement starts here.
+        operator = terminal("_AND", "_OR", "COMPARE", "IN", "TIMES").match(text, offset)
+        afresh = _STARTS_AFRESH.match(text, offset) and not operator
+        return bool(afresh) and self.indent(offset) <= self.indent(tokens[0].start)
+
+    def _at_stop(self, bracketed: bool) -> bool:
+        following = self.text[self.offset + 1 : self.offset + 2]
+        apart = not following.strip() if bracketed else not following.isdigit()
+        return self.text[self.offset] == "." and apart
+
+    def _stray(self) -> str:
+        """An unclosed comment takes the rest of the text, an unclosed quote the rest of its line."""
+        text, start = self.text, self.offset
+        if text.startswith("/*", start):
+            return text[start:]
+        if text[start] not in QUOTES:
+            return text[start]
+        end = text.find("\n", start)
+        return text[start:end] if end >= 0 else text[start:]
 
     def _hyphenated(self, word: str) -> str:
         rest = _HYPHENS.match(self.text, self.offset + len(word))
         return word + rest[0] if rest and not self.prolog and not TEXTBOOK_VARIABLE.fullmatch(word) else word
-
-    def _error(self, code: str, message: str, hint: str) -> InputError:
-        return InputError.of(code, message, self.place(self.offset), hint)
