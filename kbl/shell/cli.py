@@ -2,62 +2,65 @@
 
 from __future__ import annotations
 
-import json
+import contextlib
+import io
+import os
 import sys
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
-import kbl
-from kbl.logic.statements import Query
-from kbl.shell.console import Console
-from kbl.shell.options import HelpWanted, Parser, UsageError, parameters_of
+from kbl.shell.calling import DONE, Command, attempt, call
+from kbl.shell.commands import commands_in, find_command, overview
+from kbl.shell.options import HelpWanted
+from kbl.shell.repl import repl
+from kbl.shell.session import Session
 
+_HELP = """\
+usage: kbl COMMAND FILE… [OPTION…]
+       kbl [FILE…] [--key COLUMN]     the REPL, which also reads a script from a pipe
 
-def main() -> None:
-    sys.exit(execute(sys.argv[1:]))
+A rule engine and knowledge base that explains its answers and learns its rules.
+A FILE is a .kb or .pl file, or a table: CSV, TSV, xlsx, ARFF, Parquet or JSON Lines.
 
+{commands}
 
-def execute(words: list[str]) -> int:
-    console = Console()
-    try:
-        _run(console, words)
-    except HelpWanted as text:
-        console.say(text)
-    except kbl.KblError as error:
-        console.report(error.diagnostics)
-        return 2 if isinstance(error, UsageError) else 1
-    return 0
+`kbl COMMAND --help` lists a command's options, and `kbl --version` gives the version.
+Exit status: 0 done (a "no" too), 1 faulty input or a limit, 2 usage."""
 
 
-def _run(console: Console, words: list[str]) -> None:
-    parser = Parser("kbl", "", "kbl --help")
-    parser.add_argument("command", choices=["run", "query", "why", "check", "learn"])
-    own = []
-    if words[:1] == ["learn"]:
-        parser.add_argument("method", choices=kbl.learn.METHODS)
-        if words[1:] and words[1] in kbl.learn.METHODS:
-            own = list(parameters_of(getattr(kbl.learn, words[1]), "progress", "target"))
-    for parameter in own:
-        parser.add_option(parameter)
-    parser.add_argument("files", nargs="+", type=Path)
-    for flags in (["-q", "--goal"], ["--key"], ["--target"], ["--format"]):
-        parser.add_argument(*flags)
-    parser.add_argument("--count", action="store_true")
-    parser.add_argument("--trace", action="store_true")
-    given = parser.parse_intermixed_args(words)
-    kb = kbl.KnowledgeBase()
-    statements = kb.load(*given.files, key=given.key)
-    console.report(kb.diagnostics)
-    if given.command == "learn":
-        options = {parameter.name: getattr(given, parameter.name) for parameter in own if parameter.name in given}
-        learned = getattr(kbl.learn, given.method)(kb, given.target, **options)
-        for line in learned.trace if given.trace else ():
-            console.note(line)
-        console.say(learned)
-    elif given.command == "why":
-        why = kb.why(given.goal)
-        console.say(json.dumps(why.to_json(), ensure_ascii=False) if given.format == "json" else why)
-    elif given.command != "check":
-        for goal in [given.goal] if given.goal else [s.goal for s in statements if isinstance(s, Query)]:
-            answers = kb.query(goal)
-            for line in [len(answers)] if given.count else [answers.truth, *answers, *answers.unknown]:
-                console.say(line)
+def main() -> NoReturn:
+    if sys.getfilesystemencoding() == "ascii":  # Python could name no Chinese file, and would garble the arguments
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    status, session = DONE, Session()
+    with contextlib.suppress(BrokenPipeError):  # a reader such as `head` has seen enough
+        status = execute(sys.argv[1:], session)
+    # All output has been flushed. Freeing millions of facts one by one could take longer than deriving them did.
+    os._exit(status)
+
+
+def execute(words: Sequence[str], session: Session | None = None) -> int:
+    """The exit status of `kbl` with these arguments."""
+    session = session or Session()
+    return attempt(session.console, partial(_dispatch, session, words))
+
+
+def _dispatch(session: Session, words: Sequence[str]) -> int:
+    match words:
+        case ["help", name, *rest]:
+            return _dispatch(session, [name, *rest, "--help"])
+        case ["-h" | "--help" | "help", *_]:
+            raise HelpWanted(_HELP.format(commands=overview("cli")))
+        case ["--version"]:
+            from importlib.metadata import version
+
+            raise HelpWanted(f"kbl {version('kbl')}")
+        case [name, *rest] if name in commands_in("cli") or (name.isalpha() and not Path(name).exists()):
+            return call(session, name, find_command(name, "cli"), rest, cli=True)
+    return call(session, "", Command(repl), words, cli=True)

@@ -2,38 +2,80 @@
 
 from __future__ import annotations
 
-import re
+import json
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 
+from kbl.explain.explanation import Explanation
 from kbl.logic.errors import Diagnostic
-
-# Control codes, the marks that reorder a line, and the halves of undecodable bytes.
-_HARMFUL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from kbl.render.labels import visible
+from kbl.render.outline import Graph
+from kbl.render.tree import tree_lines
 
 
 def harmless(text: str) -> str:
-    """The escapes mean the same characters inside the quotes of `.kb` text and of JSON."""
-    return _HARMFUL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    """With control characters spelt out, since a terminal would obey them."""
+    return "\n".join(map(visible, text.split("\n")))
+
+
+def json_text(thing: object) -> str:
+    """Readable in any script, unless it holds a control character, which JSON can escape only along with the rest."""
+    text = _READABLE_JSON.encode(thing)
+    return text if text.isprintable() else json.dumps(thing)
+
+
+_READABLE_JSON = json.JSONEncoder(ensure_ascii=False)
+
+
+def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return wcswidth(text)
+
+
+def padded(column: list[str], widest: int = 60) -> list[str]:
+    """The cells of a table's column, filled to one width. One very long cell does not push the others apart."""
+    widths = list(map(width, column))
+    full = min(max(widths, default=0), widest)
+    return [text + " " * (2 + max(0, full - taken)) for text, taken in zip(column, widths, strict=True)]
+
+
+def table(rows: Iterable[Iterable[object]]) -> str:
+    columns = [padded([harmless(str(cell)) for cell in column]) for column in zip(*rows, strict=True)]
+    return "\n".join("".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 class Console:
     """Results go to stdout and everything else to stderr; replies are lines of stdin."""
 
     interactive = False
-    """Whether a person is there to confirm."""
+    """Whether a person is there to read acknowledgements and to confirm."""
 
     def write(self, pieces: Iterable[str]) -> None:
         """Text that is already harmless."""
-        sys.stdout.writelines(pieces)
+        for piece in pieces:
+            sys.stdout.write(piece)
         sys.stdout.flush()
 
     def say(self, result: object) -> None:
         self.write([harmless(f"{result}\n")])
 
     def data(self, pieces: Iterable[str]) -> None:
-        """Text in a format that has no escapes, and so is changed only for a terminal."""
+        """Text in another program's format, which is changed only for a terminal."""
         self.write(map(harmless, pieces) if sys.stdout.isatty() else pieces)
+
+    def draw(self, graph: Graph) -> None:
+        self.say("\n".join(tree_lines(graph)))
+
+    def explain(self, explanation: Explanation) -> None:
+        self.say(explanation)
 
     def note(self, remark: object) -> None:
         print(harmless(str(remark)), file=sys.stderr, flush=True)
@@ -41,6 +83,22 @@ class Console:
     def report(self, diagnostics: Iterable[Diagnostic]) -> None:
         for diagnostic in diagnostics:
             self.note(diagnostic)
+
+    def progress(self) -> Callable[[str], None]:
+        """Reports at most once a second, so that quick work is silent."""
+        last = time.monotonic()
+
+        def report(step: str) -> None:
+            nonlocal last
+            if time.monotonic() > last + 1:
+                last = time.monotonic()
+                self.note(step)
+
+        return report
+
+    def acknowledge(self, remark: str) -> None:
+        if self.interactive:
+            self.note(remark)
 
     def ask(self, prompt: str) -> str:
         """Raises EOFError when there is no more input."""

@@ -5,7 +5,9 @@ from __future__ import annotations
 import argparse
 import inspect
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from difflib import get_close_matches
+from pathlib import Path
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Literal, NoReturn, Union, get_args, get_origin, get_type_hints
 
@@ -35,13 +37,16 @@ class Parser(argparse.ArgumentParser):
     def print_help(self, file: Any = None) -> NoReturn:
         raise HelpWanted(self.format_help().rstrip())
 
+    def add_plain(self, name: str, text: str, metavar: str = "", **settings: Any) -> None:
+        self.add_argument(name, metavar=metavar or name.upper(), default=argparse.SUPPRESS, help=text, **settings)
+
     def add_option(self, parameter: inspect.Parameter) -> None:
         kind, text = unwrap(parameter.annotation)
         name, default = parameter.name, parameter.default
         required = default is parameter.empty
         if not required and default is not None and default is not False and default not in ("", ()):
             text = f"{text} (default: {default})".strip()
-        settings: dict[str, Any] = {"metavar": name.upper()}
+        settings: dict[str, Any] = {"metavar": "FILE" if kind is Path else name.upper()}
         if kind is bool:
             settings = {"action": "store_true" if default is False else argparse.BooleanOptionalAction}
         elif get_origin(kind) is Literal:
@@ -50,10 +55,14 @@ class Parser(argparse.ArgumentParser):
             settings = {"action": "extend", "type": _list_of(get_args(kind)[0]), "metavar": "A,B"}
         else:
             settings["type"] = kind
-        flags = [*([_SHORT[name]] if name in _SHORT else []), "--" + name.rstrip("_").replace("_", "-")]
+        flags = [*([_SHORT[name]] if name in _SHORT else []), flag_of(parameter)]
         self.add_argument(
             *flags, dest=name, required=required, default=argparse.SUPPRESS, help=text.replace("%", "%%"), **settings
         )
+
+
+def flag_of(parameter: inspect.Parameter) -> str:
+    return "--" + parameter.name.rstrip("_").replace("_", "-")
 
 
 def _list_of(kind: Callable[[str], Any]) -> Callable[[str], list[Any]]:
@@ -80,6 +89,10 @@ def parameters_of(function: Callable[..., Any], *leaving_out: str) -> Iterator[i
             holder = SimpleNamespace(__annotations__={"type": parameter.annotation})
             hints = get_type_hints(holder, inspect.unwrap(function).__globals__, include_extras=True)
             yield parameter.replace(annotation=hints["type"])
+
+
+def suggestion(word: str, names: Iterable[str], lead: str = "") -> str:
+    return "".join(f"write {lead}{name}" for name in get_close_matches(word, list(names), 1))
 
 
 def summary(function: Callable[..., Any]) -> str:

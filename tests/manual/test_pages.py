@@ -3,8 +3,8 @@
 - A block with `title="name"` is written to that file.
 - A `kb` block must load.
 - `python` blocks run in order in one namespace; one with `>>>` prompts is a doctest.
-- In a `console` block each `$` line is run, with the `kbl>` lines below it as its input. The other lines are its stdout,
-  or its stdout and stderr together; a line `...` matches any lines. It may fail only if they show an error.
+- In a `console` block each `$` line is run, with the `kbl>` lines below it as its input. The other lines are its
+  stdout, or its stdout and stderr together; a line `...` matches any lines. It may fail only if they show an error.
 """
 
 import contextlib

@@ -1,0 +1,150 @@
+"""The one table of commands, and those among them that use it: run, tour and help."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Annotated, Literal
+
+from kbl.logic import statements as st
+from kbl.logic.errors import InputError, KblError
+from kbl.shell import asking, changing, consulting, drawing, learning, limits, sources
+from kbl.shell.calling import DONE, FAULTY, INTERRUPTED, Command, attempt, call
+from kbl.shell.console import table
+from kbl.shell.options import UsageError, suggestion, summary
+from kbl.shell.session import Files, Key, Session
+from kbl.shell.words import split_words
+
+Setting = Literal["cli", "repl"]
+
+_TYPING = """\
+parent(tom, bob).                  a fact
+parent(x, y) → ancestor(x, y)      a rule; an unfinished line goes on, and so does Alt-Enter
+ancestor(tom, ?who)?               a query
+&  ||  ->  <=  >=  !=  ~           become ∧ ∨ → ≤ ≥ ≠ ¬ as you type, as do \\forall, \\exists and \\in
+Tab completes, Ctrl-R searches the history, Ctrl-C stops a query, Ctrl-D leaves."""
+
+
+class Quit(BaseException):
+    """Ends the REPL or the script."""
+
+
+def run(session: Session, files: Files, *, key: Key = None) -> int:
+    """Load files, then carry out their queries and :commands in order."""
+    if session.script:
+        raise InputError.of("nested-run", "a file cannot run another", hint="use @include")
+    known = any(path.resolve() in session.kb.files for path in files)
+    statements = session.load(files, key)
+    if known:  # loading passes over a file that it has read before
+        statements = [statement for path in files for statement in sources.statements_in(path)]
+    with contextlib.suppress(Quit):
+        return play(replace(session, lasting=True), statements, from_files=True)
+    return DONE
+
+
+def play(session: Session, statements: Iterable[st.Statement], from_files: bool = False) -> int:
+    """Carry out the queries and commands. One that fails does not stop the rest."""
+    status = DONE
+    for statement in statements:
+        if not isinstance(statement, st.Query | st.Command):
+            continue
+        here = replace(session, script=Path(statement.place.file)) if from_files and statement.place else session
+        if from_files and not (isinstance(statement, st.Command) and statement.text.split()[0] == "echo"):
+            session.console.say(f"> {statement}")
+        outcome = attempt(session.console, partial(_carry_out, here, statement))
+        if outcome == INTERRUPTED:
+            return outcome
+        if from_files:
+            session.console.say("")
+        status = FAULTY if outcome else status
+    return status
+
+
+def _carry_out(session: Session, statement: st.Query | st.Command) -> int:
+    if isinstance(statement, st.Query):
+        asking.answer(session, statement)
+        return DONE
+    name, *words = split_words(statement.text)
+    try:
+        return call(session, name, find_command(name, "repl"), words, cli=False)
+    except KblError as error:
+        if not session.script:
+            raise
+        placed = (replace(one, place=one.place or statement.place) for one in error.diagnostics)
+        raise type(error)(*placed) from None
+
+
+def tour(session: Session) -> int:
+    """Show kbl at work: it infers, explains and learns."""
+    with as_file(files("kbl_data") / "kb" / "tour.kb") as path, contextlib.chdir(path.parent):
+        return run(session, [Path(path.name)])
+
+
+def echo(session: Session, text: str = "") -> None:
+    """Print a line, for a script."""
+    session.console.say(text)
+
+
+def show_help(session: Session, topic: Annotated[str, "a command"] = "") -> int:
+    """List the commands, or describe one."""
+    if topic:
+        name, *words = topic.removeprefix(":").split() or ["help"]
+        return call(session, name, find_command(name, "repl"), [*words, "--help"], cli=False)
+    session.console.say(f"{_TYPING}\n\n{overview('repl')}")
+    return DONE
+
+
+def leave(session: Session) -> None:
+    """Leave. If there is unsaved work, ask first."""
+    if not session.kb.unsaved or session.console.confirm("There is work that :save has not kept. Leave without it?"):
+        raise Quit
+
+
+COMMANDS = {
+    "query": Command(asking.query),
+    "why": Command(asking.why),
+    "whatif": Command(asking.whatif),
+    "consult": Command(consulting.consult),
+    "run": Command(run),
+    "check": Command(sources.check),
+    "fmt": Command(sources.fmt, "cli"),
+    "learn": Command(learning.learn, delegate=learning.learner_in),
+    "score": Command(learning.score),
+    "discover": Command(learning.discover, delegate=learning.discoverer),
+    "draw": Command(drawing.draw),
+    "export": Command(sources.export),
+    "tour": Command(tour, "cli"),
+    "load": Command(changing.load, "repl"),
+    "reload": Command(changing.reload, "repl"),
+    "list": Command(changing.listing, "repl"),
+    "tell": Command(changing.tell, "repl"),
+    "retract": Command(changing.retract, "repl"),
+    "undo": Command(changing.undo, "repl"),
+    "save": Command(changing.save, "repl"),
+    "limit": Command(limits.limit, "repl"),
+    "echo": Command(echo, "repl"),
+    "help": Command(show_help, "repl"),
+    "quit": Command(leave, "repl"),
+}
+
+
+def commands_in(setting: Setting) -> dict[str, Command]:
+    return {name: command for name, command in COMMANDS.items() if command.only in ("", setting)}
+
+
+def find_command(name: str, setting: Setting) -> Command:
+    commands = commands_in(setting)
+    if name in commands:
+        return commands[name]
+    lead, helping = ("kbl ", "kbl --help") if setting == "cli" else (":", ":help")
+    hint = suggestion(name, commands, lead) or f"see `{helping}`"
+    raise UsageError.of("usage", f"there is no command {lead}{name}", hint=hint)
+
+
+def overview(setting: Setting) -> str:
+    lead = "  " if setting == "cli" else ":"
+    return table((lead + name, summary(command.function)) for name, command in commands_in(setting).items())

@@ -1,0 +1,48 @@
+"""Pictures of a knowledge base, and the files that they go to."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from kbl.logic.errors import InputError, LimitError
+from kbl.logic.formulas import Atom
+from kbl.logic.values import sorted_rows
+from kbl.render.outline import Graph
+from kbl.shell.session import Session
+
+Picture = Annotated[Path | None, "write a picture: .svg, .html, .dot or .txt"]
+MOST_FACTS = 100_000
+
+
+def write_picture(session: Session, graph: Graph, path: Path) -> None:
+    from kbl.render.pictures import renderer_for
+
+    session.write(path, renderer_for(path)(graph))
+
+
+def draw(
+    session: Session,
+    *,
+    facts: Annotated[bool, "draw the stated facts as a semantic network"] = False,
+    example: Annotated[int | None, "draw the scene of this @example, counting from 1"] = None,
+    output: Picture = None,
+) -> None:
+    """Draw how the rules depend on each other, or a scene."""
+    from kbl.render.networks import dependency_graph, scene_graph
+
+    state = session.kb.state
+    if example is not None and not 0 < example <= len(state.examples):
+        raise InputError.of("no-example", f"there is no example {example}: there are {len(state.examples)}")
+    if example and (scene := state.examples[example - 1].scene):
+        graph = scene_graph(scene)
+    elif facts or example:
+        if sum(map(len, state.facts.values())) > MOST_FACTS:
+            raise LimitError.of("limit", f"a picture holds at most {MOST_FACTS:,} facts", hint="load fewer")
+        graph = scene_graph(Atom.of(pred, row) for pred, rows in state.facts.items() for row in sorted_rows(rows))
+    else:
+        graph = dependency_graph(state.rules)
+    if output:
+        write_picture(session, graph, output)
+    else:
+        session.console.draw(graph)

@@ -1,0 +1,39 @@
+"""Splits a `:command` line, in which a goal stands as it is typed anywhere else, with its spaces and quotes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|“[^”]*”|‘[^’]*’"""
+_WORD = re.compile(rf"\s*((?:{QUOTED}|\S)+)")
+_OPTION = re.compile(r"--[a-z].*|-[a-z]")
+_COMMENT = re.compile(r"[%#]")
+
+
+class Word(str):
+    """Without the quotes around it. `typed` is the word as it stood, with the space before it."""
+
+    typed: str
+
+
+def split_words(line: str) -> Iterator[Word]:
+    """Up to a comment. Inside brackets nothing is an option."""
+    depth = 0
+    for match in _WORD.finditer(line):
+        text = match[1]
+        if _COMMENT.match(text):
+            return
+        bare = re.sub(QUOTED, "", text)
+        if re.fullmatch(QUOTED, text):
+            text = text[1:-1]
+        elif text.startswith("-") and (depth or not _OPTION.fullmatch(text)):
+            text = f" {text}"  # a sign or an arrow, which argparse would take for an option
+        depth += len(re.findall(r"[(\[{（]", bare)) - len(re.findall(r"[)\]}）]", bare))
+        word = Word(text)
+        word.typed = match[0]
+        yield word
+
+
+def as_typed(words: Iterable[Word]) -> str:
+    return "".join(word.typed for word in words).strip()
