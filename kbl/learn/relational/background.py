@@ -1,0 +1,111 @@
+"""The relations that rules may use, as the engine derives them."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Collection, Sequence
+
+from kbl.analysis.library import library_rules
+from kbl.engine.columns.relation import ColumnSet, as_columns
+from kbl.engine.relations import Positions
+from kbl.learn.relational.examples import NEGATIVE, POSITIVE, Examples
+from kbl.logic.errors import KblError, LearningError
+from kbl.logic.formulas import Pred
+from kbl.logic.terms import Compound, Row, Value, is_number
+from kbl.logic.values import sort_key
+from kbl.store.state import State
+
+_CALLS = 40_000
+"""Of one predicate that needs inputs."""
+_ROUNDS = 200
+
+
+class Background:
+    """Only rows that are certain count. A predicate that needs inputs is called on the values that can reach it."""
+
+    def __init__(self, state: State, examples: Examples, allowed: Sequence[str] | None) -> None:
+        self._state, self.book = state, state.model.book
+        self.relations: dict[Pred, ColumnSet] = {}
+        self.undecided: set[Pred] = set(state.vocabulary.open)
+        """Those for which a missing row may be unknown, and not false."""
+        self.left_out: dict[Pred, str] = {}
+        """Each with the reason."""
+        preds = _usable(state, examples.target, allowed)
+        self.computed = [pred for pred in preds if not self.can_call(pred, ())]
+        for pred in preds:
+            if pred not in self.computed:
+                self._keep(pred, self._solve(pred, (), [()]))
+        if self.computed:
+            self._compute({value for row in itertools.chain(examples.rows, *self.relations.values()) for value in row})
+
+    def can_call(self, pred: Pred, bound: Positions) -> bool:
+        with self._state.program.lock:
+            return self._state.program.modes.can_call(pred, bound)
+
+    def _keep(self, pred: Pred, rows: Collection[Row]) -> None:
+        if len(rows) and pred not in self.left_out:
+            self.relations[pred] = as_columns(rows, pred.arity, self.book)
+
+    def _solve(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Collection[Row]:
+        try:
+            outcome = self._state.outcomes.view(pred).solve(pred, bound, seeds)
+        except KblError as error:
+            self.left_out[pred] = error.diagnostics[0].message
+            return ()
+        # Calls on values of the wrong kind are undecided too, but no rule will make those.
+        if outcome.undecided and not bound:
+            self.undecided.add(pred)
+        return outcome.certain
+
+    def _compute(self, values: set[Value]) -> None:
+        """Results are fed back if they are parts of a known value, or numbers within the known range."""
+        parts = _with_parts(values)
+        numbers = [0, *filter(is_number, parts)]
+        low, high = min(numbers), max(numbers)
+        inputs = {pred: self._fewest_inputs(pred) for pred in self.computed}
+        rows: dict[Pred, set[Row]] = {pred: set() for pred in self.computed}
+        known: list[Value] = []
+        new = parts | {0}
+        for _ in range(_ROUNDS):
+            fresh = sorted(new, key=sort_key)[: _CALLS - len(known)]
+            known += fresh
+            found: set[Value] = set()
+            for pred in (pred for pred in self.computed if len(inputs[pred]) == 1 and pred not in self.left_out):
+                results = self._solve(pred, inputs[pred], [(value,) for value in fresh])
+                rows[pred].update(results)
+                found.update(value for row in results for value in row if type(value) is int and low <= value <= high)
+            if not (new := found.difference(known)) or len(known) == _CALLS:
+                break
+        for pred, bound in inputs.items():
+            if len(bound) > 1:
+                first = sorted(known, key=sort_key)[: int(_CALLS ** (1 / len(bound)))]
+                rows[pred].update(self._solve(pred, bound, list(itertools.product(first, repeat=len(bound)))))
+            self._keep(pred, rows[pred])
+
+    def _fewest_inputs(self, pred: Pred) -> Positions:
+        everywhere = range(pred.arity)
+        choices = (bound for count in everywhere for bound in itertools.combinations(everywhere, count))
+        return next((bound for bound in choices if self.can_call(pred, bound)), tuple(everywhere))
+
+
+def _with_parts(values: set[Value]) -> set[Value]:
+    found, waiting = set(values), list(values)
+    for value in waiting:
+        if type(value) is Compound:
+            parts = set(value.args).difference(found)
+            found |= parts  # type: ignore[arg-type]
+            waiting += parts  # type: ignore[arg-type]
+    return found
+
+
+def _usable(state: State, target: Pred, allowed: Sequence[str] | None) -> list[Pred]:
+    """The user's own predicates, or the allowed ones, without those that depend on the target."""
+    own = {*state.facts, *(head.pred for rule in state.rules for head in rule.heads), *state.vocabulary.tests}
+    if allowed is not None:
+        own |= library_rules().keys()
+        for name in allowed:
+            if not any(name in (pred.name, str(pred)) for pred in [*own, target]):
+                raise LearningError.of("no-predicate", f"the allowed predicate {name} has no fact and no rule")
+        own = {pred for pred in own if pred.name in allowed or str(pred) in allowed}
+    labels = {target, POSITIVE, NEGATIVE}
+    return sorted(p for p in own if p.arity and not p.role and labels.isdisjoint(state.program.reach(p).preds))

@@ -1,0 +1,32 @@
+"""How long the search goes on.
+
+Work is counted, in units of about a microsecond, and not timed: the same input gives the same rules on any machine,
+unless the time limit cuts the search short.
+"""
+
+from __future__ import annotations
+
+import time
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Effort:
+    def __init__(self, seconds: float) -> None:
+        self.spent = 0.0
+        self._deadline = time.monotonic() + seconds
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self._deadline - time.monotonic())
+
+    def spend(self, work: float) -> None:
+        self.spent += work
+        if not self.seconds_left:
+            raise OutOfTime
+
+    def scan(self, rows: int, times: int = 1) -> None:
+        """For passes of NumPy over a column."""
+        self.spend(times * (20 + rows / 150))

@@ -1,0 +1,170 @@
+"""The search for recursive programs.
+
+A step is a rule such as `parent(x, z) ∧ ancestor(z, y) → ancestor(x, y)`. The engine follows a set of steps backwards
+from each example to all its subgoals. The example is covered if a base rule holds for any of these, so the ordinary
+search finds the base rules, and no example of the base case or of any subgoal is needed.
+"""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from kbl.analysis.library import provided
+from kbl.analysis.vocabulary import Vocabulary
+from kbl.engine.columns.relation import ColumnSet, as_columns
+from kbl.engine.model import Model
+from kbl.engine.program import Program
+from kbl.learn.relational.coding import Code
+from kbl.learn.relational.conditions import (
+    EXAMPLE,
+    LITERAL,
+    MOST_ROWS,
+    Bindings,
+    Body,
+    Join,
+    bits_of,
+    literals_in,
+    taking,
+)
+from kbl.learn.relational.effort import Effort
+from kbl.learn.relational.language import Language
+from kbl.learn.relational.search import Search
+from kbl.learn.relational.table import Option, Table
+from kbl.learn.relational.writing import written
+from kbl.logic.errors import LimitError
+from kbl.logic.formulas import Atom, Pred
+from kbl.logic.limits import Limits
+from kbl.logic.terms import Var
+
+_JOINS = 3
+_GUARDS = 6
+_SUBGOAL = "#subgoal"
+
+
+class Step(NamedTuple):
+    body: Body
+    call: tuple[Var, ...]
+    """The arguments of the recursive call."""
+
+    @property
+    def bits(self) -> float:
+        return bits_of(self.body) + LITERAL
+
+
+Steps = tuple[Step, ...]
+
+
+class Recursion:
+    def __init__(self, language: Language, root: Bindings, code: Code, effort: Effort) -> None:
+        self._language, self._code, self._effort = language, code, effort
+        background = language.background
+        self._subgoal = Pred(_SUBGOAL, len(root))
+        start = ColumnSet(len(root), [root[var] for var in (EXAMPLE, *language.head)], background.book)
+        self._facts = {**background.relations, self._subgoal: start}
+        self._guarded: dict[Step, list[Step]] = {}
+        """Each plain step, with its variants that have a test."""
+        self._waiting: list[tuple[float, int, Steps | tuple[Steps, Search]]] = []
+        self._order = itertools.count()
+        self._seen: set[frozenset[Step]] = set()
+        self._least = code.without_rules.bits
+
+    def propose(self, table: Table, options: list[Option]) -> None:
+        """Queue the steps that lead from the head's variables to others of the same kinds in this table."""
+        language = self._language
+        if len(table.body) > _JOINS or not all(isinstance(condition, Join) for condition in table.body):
+            return
+        choices = [[var for var in table.columns if language.kind(var) == language.kind(own)] for own in language.head]
+        guards = self._guards(table, options)
+        for call in itertools.islice(itertools.product(*choices), 5000):
+            needs = table.needs_of(call)
+            step = Step((*table.body, *table.joins_in(needs)), call)
+            if call != language.head and len(set(call)) == len(call) and len(step.body) <= _JOINS and _is_lean(step):
+                self._push(len(step.body), (step,))
+                variants = (Step((*table.body, *table.joins_in(needs | g.needs), g.test), call) for g in guards)
+                self._guarded[step] = [own for own in variants if literals_in(own.body) < language.bias.conditions]
+                for place, own in enumerate(self._guarded[step]):
+                    self._push(len(own.body) + place / 2, (own,))
+
+    def _guards(self, table: Table, options: list[Option]) -> list[Option]:
+        """The tests that most positive examples pass and most negative ones fail."""
+
+        def merit(option: Option) -> float:
+            true, false = (
+                ((own + rows) & spares).bit_count() / max(1, spares.bit_count())
+                for own, rows, spares in zip(option[:2], table.rows, table.spares, strict=True)
+            )
+            return 2 * true - false - 1 - (option.bits / LITERAL + option.needs.bit_count()) / 30
+
+        self._effort.spend(3 * len(options))
+        return [option for option in heapq.nlargest(_GUARDS, options, key=merit) if merit(option) > -0.2]
+
+    def _push(self, priority: float, work: Steps | tuple[Steps, Search]) -> None:
+        heapq.heappush(self._waiting, (priority, next(self._order), work))
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._waiting)
+
+    def advance(self, bound: float) -> tuple[Steps, Search] | None:
+        """Try one more set of steps, or go on with the base rules of a promising one."""
+        priority, _, work = heapq.heappop(self._waiting)
+        steps, search = work if isinstance(work[-1], Search) else (work, None)
+        room = bound - sum(step.bits for step in steps)
+        if room <= LITERAL or len(steps) >= (self._language.bias.rules or len(steps) + 1):
+            return None
+        if search is None:
+            if frozenset(steps) in self._seen or (subgoals := self._subgoals(steps)) is None:
+                return None
+            search = Search(self._language, subgoals, self._code, self._effort, len(steps))
+        if search.advance(room) is None:
+            return None
+        cost = search.selection.fit(search.selection.best, bound - room).bits
+        if cost < self._least:
+            self._least = cost
+            self._extend(steps)
+        self._push(priority + (0.3 if cost <= self._least else 2), (steps, search))
+        return steps, search
+
+    def _extend(self, steps: Steps) -> None:
+        """The best steps so far may do better with a test, or with another step beside them."""
+        for i, step in enumerate(steps):
+            for place, guarded in enumerate(self._guarded.get(step, ())):
+                self._push(len(step.body) + 0.2 + place / 10, (*steps[:i], guarded, *steps[i + 1 :]))
+        for other in self._guarded:
+            if other not in steps:
+                # A step that replaces the same arguments is the likeliest partner: fathers beside mothers.
+                alike = all(
+                    (a == own) == (b == own)
+                    for a, b, own in zip(other.call, steps[0].call, self._language.head, strict=True)
+                )
+                self._push(len(other.body) + (0.25 if alike else 1), (*steps, other))
+
+    def _subgoals(self, steps: Steps) -> Bindings | None:
+        self._seen.add(frozenset(steps))
+        head, book, example = self._language.head, self._language.background.book, Var("example")
+        rules = [
+            written(step.body, Atom(_SUBGOAL, (example, *step.call)), [Atom(_SUBGOAL, (example, *head))])
+            for step in steps
+        ]
+        program = Program(rules, Vocabulary(overridden=provided().intersection(self._facts)))
+        limits = Limits(facts=MOST_ROWS, seconds=self._effort.seconds_left)
+        try:
+            rows = Model(program, self._facts, book, limits).relation(self._subgoal)
+        except LimitError:
+            self._effort.spend(MOST_ROWS / 8)
+            return None
+        self._effort.spend(3000 + len(rows) / 4)
+        if len(rows) == len(self._facts[self._subgoal]):
+            return None
+        columns = as_columns(rows, self._subgoal.arity, book).columns
+        return taking(dict(zip((EXAMPLE, *head), columns, strict=True)), np.argsort(columns[0]))
+
+
+def _is_lean(step: Step) -> bool:
+    """Whether each join leads to an argument of the call."""
+    used = {*step.call, *(var for condition in step.body for var in condition.inputs)}
+    return all(not used.isdisjoint(join.outputs) for join in step.body if isinstance(join, Join))

@@ -1,0 +1,60 @@
+"""Runs learnt rules in the knowledge base, as a user who loads them would."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from kbl.learn.relational.examples import Examples
+from kbl.logic.statements import Rule
+from kbl.logic.terms import Row, Value
+from kbl.logic.values import sorted_rows
+from kbl.store.draft import Draft
+from kbl.store.state import State
+
+_STEPS = 5000
+_FACTS = 20_000_000
+
+
+class Score(NamedTuple):
+    missed: list[Row]
+    """Positive examples that the rules do not give."""
+    wrong: list[Row]
+    """Negative examples that they give."""
+    negatives: int
+
+
+def scratch(state: State, examples: Examples, rules: Sequence[Rule] = (), seconds: float | None = None) -> State:
+    """With the rules, without the facts that serve as examples, and quick to stop a recursion that never ends."""
+    draft, own = Draft(state), state.model.limits
+    draft.limits = replace(
+        own, steps=min(own.steps, _STEPS), facts=min(own.facts, _FACTS), seconds=seconds or own.seconds
+    )
+    if examples.stated:
+        draft.remove_rows(examples.target, examples.positives)
+        draft.remove_rows(examples.target.denial, list(state.facts.get(examples.target.denial, ())))
+    draft.add(rules)
+    return draft.commit()
+
+
+def given(state: State, examples: Examples) -> set[Row]:
+    """The examples for which the answer is yes."""
+    target = examples.target
+    return set(state.outcomes.view(target).solve(target, tuple(range(target.arity)), set(examples.rows)).certain)
+
+
+def score(state: State, examples: Examples, domains: Sequence[Collection[Value]]) -> Score:
+    """In a closed world the rules are judged on every atom over the domains, if they can list their answers."""
+    target, positives = examples.target, set(examples.positives)
+    if examples.closed and state.program.modes.enumerable(target):
+        answers = state.outcomes.view(target).solve(target, (), [()]).certain
+        sets = list(map(set, domains))
+        yes = {row for row in answers if all(itertools.starmap(set.__contains__, zip(sets, row, strict=True)))}
+        wrong, negatives = yes - positives, math.prod(map(len, domains)) - len(positives)
+    else:
+        yes = given(state, examples)
+        wrong, negatives = yes.intersection(examples.negatives), len(examples.negatives)
+    return Score(sorted_rows(positives - yes), sorted_rows(wrong), negatives)
