@@ -15,7 +15,7 @@ from kbl.explain.consultation import Consultation, read_saved
 from kbl.explain.explanation import Explanation
 from kbl.explain.refusals import retractable, still_derived
 from kbl.explain.why import explain
-from kbl.logic.errors import Diagnostic, InputError
+from kbl.logic.errors import Diagnostic, EvaluationError, InputError
 from kbl.logic.formulas import Formula
 from kbl.logic.learned import Learned
 from kbl.logic.limits import Limits
@@ -26,8 +26,8 @@ from kbl.logic.values import from_python
 from kbl.store import callbacks, queries, records, reloading, retracting, saving
 from kbl.store.draft import Draft
 from kbl.store.edits import told
-from kbl.store.history import stamp_of
-from kbl.store.loading import load_file, load_text, real_path
+from kbl.store.history import Root, stamp_of
+from kbl.store.loading import load_roots, load_text, real_path, roots_for
 from kbl.store.review import review_query
 from kbl.store.state import State
 from kbl.store.timeline import Timeline
@@ -68,8 +68,7 @@ class KnowledgeBase:
 
     @limits.setter
     def limits(self, limits: Limits) -> None:
-        with self._timeline.lock:
-            self._timeline.state = self.state.remade(limits, self.state.model)
+        self._timeline.rederive(limits, keep=True)
 
     # Changes
 
@@ -87,20 +86,19 @@ class KnowledgeBase:
 
         A file is read once, however often it is named; naming one that has been edited since is a `reload`.
         """
-        known = self.state.history.stamps
+        roots, known = roots_for(paths, key), self.state.history.stamps
         if any(real in known and known[real] != stamp_of(real) for real in map(real_path, map(Path, paths))):
-            return self._reload(paths, key)
+            return self._reload(roots)
         with collector_paused():
-            return self._change(f"load {' '.join(map(str, paths))}", partial(_read, paths, key), from_files=True)
+            return self._change(f"load {' '.join(map(str, paths))}", partial(load_roots, roots=roots), from_files=True)
 
     def reload(self) -> list[Statement]:
         """Read every file again. What was told or retracted since stays so."""
-        return self._reload((), None)
+        return self._reload([])
 
-    def _reload(self, paths: Iterable[FilePath], key: str | None) -> list[Statement]:
+    def _reload(self, more: list[Root]) -> list[Statement]:
         def edit(draft: Draft) -> list[Statement]:
-            reloading.reread(draft, self.state.history.roots)
-            statements = _read(paths, key, draft)
+            statements = load_roots(draft, [*self.state.history.roots, *more])
             reloading.redo_edits(draft, self.state)
             return statements
 
@@ -136,7 +134,7 @@ class KnowledgeBase:
             self._change(f"add the facts of {name}", lambda draft: records.add_facts(draft, name, rows, sql))
 
     def add_table(self, name: str, rows: Any, key: str | None = None, sql: str | None = None) -> None:
-        """An attribute table from a data frame, from dicts, or from `sql` on a DB-API connection."""
+        """An attribute table from a data frame, from a cursor, or from `sql` on a DB-API connection."""
         with collector_paused():
             self._change(f"add the table {name}", lambda draft: records.add_table(draft, name, rows, key, sql))
 
@@ -199,7 +197,14 @@ class KnowledgeBase:
         state = self._tidy_state()
         query, prepared = queries.prepared(state.program, goal, parameters)
         hints = review_query(state, query, prepared)
-        answers = Answers(state, prepared, prepared.seed({name: from_python(v) for name, v in parameters.items()}))
+        seed = prepared.seed({name: from_python(value) for name, value in parameters.items()})
+        callbacks.FAILURES.by_call = {}
+        try:
+            answers = Answers(state, prepared, seed)
+        except EvaluationError as error:
+            if error.__cause__:  # a Python function may work next time, so what was derived without it must go
+                self._timeline.rederive(self.limits, keep=False)
+            raise
         answers.hints = hints
         return answers
 
@@ -253,7 +258,7 @@ class KnowledgeBase:
         return function
 
     def on(self, pattern: GoalLike, callback: Callable[[Event], object], /, **parameters: Any) -> Callable[[], None]:
-        """Call back for each answer to the pattern that a change adds or removes. Returns a function that stops this."""
+        """Call back for each answer to the pattern that a change adds or removes. Returns a function to stop it."""
         return self._timeline.listen(Watch(self.query(pattern, **parameters).question, callback))
 
     # Storage
@@ -276,12 +281,6 @@ class KnowledgeBase:
         """Write `.kb` text. Whatever happens meanwhile, the file is afterwards the old one or the new one, whole."""
         with self._timeline.lock, collector_paused():
             saving.save(self._timeline, Path(path))
-
-
-def _read(paths: Iterable[FilePath], key: str | None, draft: Draft) -> list[Statement]:
-    for path in paths:
-        load_file(draft, Path(path), key)
-    return list(draft.statements)
 
 
 def _title(knowledge: Learned | Iterable[Statement]) -> str:

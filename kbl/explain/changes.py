@@ -33,7 +33,7 @@ class Changes:
 
     def lines(self, limit: int | None = None) -> list[str]:
         """At most `limit` conclusions of each kind."""
-        lines = []
+        lines: list[str] = []
         for sign, atoms in (("+", self.added), ("-", self.removed)):
             lines += (f"{sign} {atom}" for atom in atoms[:limit])
             if limit is not None and len(atoms) > limit:

@@ -111,7 +111,8 @@ class Consultation:
         if which in names:
             return names[which]
         atom = parse_query(which).goal if isinstance(which, str) and not which.isdigit() else None
-        if isinstance(atom, Atom) and (question := _question(self._state, atom)) in self.replies:
+        question = _question(self._state, atom) if isinstance(atom, Atom) else None
+        if question and question in self.replies:
             return question
         hint = f"give a number from 1 to {len(self.replies)}" if self.replies else "answer a question first"
         raise InputError.of("no-reply", f"{which} is not a question that has been answered", hint=hint)
@@ -160,9 +161,8 @@ def _saved_atoms(statements: list[st.Statement]) -> Iterator[tuple[int, st.State
             for line, row in zip(statement.lines, statement.rows, strict=True):
                 yield line, statement, Atom.of(statement.pred, row)
         else:
-            said = statement.goal if isinstance(statement, st.Query) else getattr(statement, "atom", None)
-            is_reply = isinstance(statement, st.Query | st.Fact) and isinstance(said, Atom)
-            yield statement.place.line if statement.place else 0, statement, said if is_reply else None
+            said = statement.atom if isinstance(statement, st.Fact) else getattr(statement, "goal", None)
+            yield statement.place.line if statement.place else 0, statement, said if isinstance(said, Atom) else None
 
 
 def _saved_reply(question: Question, atom: Atom, statement: st.Statement) -> Reply:

@@ -194,7 +194,7 @@ class Failures:
                     if any(isinstance(part, Aggregate) for part in walk(side)):
                         proofs += answers.first_proofs(1)
             sides.append(value)
-        remark = f"no: {show(Compare(_OPPOSITE[compare.op], *sides))}" if not variables(*sides) else "no"
+        remark = f"no: {show(Compare(_OPPOSITE[compare.op], sides[0], sides[1]))}" if not variables(*sides) else "no"
         return Step("failed", substitute(compare, binding), proofs, condition=compare, remark=remark)
 
     def _proof(self, formula: Formula, binding: Binding) -> list[Step]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from kbl.analysis.core import pick
@@ -134,4 +135,7 @@ def _gap(condition: Formula, binding: Mapping[Var, Value]) -> float:
         left, right = (evaluate(substitute(side, binding)) for side in (condition.left, condition.right))
     except FAULTS:
         return 1
-    return float(abs(left - right) / (abs(left) + abs(right) or 1)) if is_number(left) and is_number(right) else 1
+    if not (is_number(left) and is_number(right)):
+        return 1
+    one, other = Decimal(left), Decimal(right)
+    return float(abs(one - other) / (abs(one) + abs(other) or 1))

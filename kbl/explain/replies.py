@@ -11,7 +11,7 @@ from decimal import Decimal
 from kbl.logic.errors import InputError
 from kbl.logic.formulas import Atom
 from kbl.logic.printing import show
-from kbl.logic.statements import Ask, ColumnType
+from kbl.logic.statements import Ask
 from kbl.logic.terms import ANY, Value, Var, is_number
 from kbl.logic.truth import Truth
 from kbl.logic.values import EXACT, from_python
@@ -25,17 +25,14 @@ class Request(enum.Enum):
     BACK = enum.auto()
 
 
-_WORDS: dict[str, Truth | Request] = {
-    word: meaning
-    for meaning, words in {
-        Truth.YES: "yes|y|true|yeah|yep|是|是的|对|对的|有|有的|会|能",
-        Truth.NO: "no|n|false|nope|否|不|不是|不对|没|没有|无|不会|不能",
-        Truth.UNKNOWN: "unknown|u|don't know|dont know|i don't know|not sure|skip|不知道|不清楚|不确定|未知|跳过",
-        Request.WHY: "why|为什么|为何|为啥",
-        Request.BACK: "back|上一步|返回",
-    }.items()
-    for word in words.split("|")
+_SPELLINGS: dict[Truth | Request, str] = {
+    Truth.YES: "yes|y|true|yeah|yep|是|是的|对|对的|有|有的|会|能",
+    Truth.NO: "no|n|false|nope|否|不|不是|不对|没|没有|无|不会|不能",
+    Truth.UNKNOWN: "unknown|u|don't know|dont know|i don't know|not sure|skip|不知道|不清楚|不确定|未知|跳过",
+    Request.WHY: "why|为什么|为何|为啥",
+    Request.BACK: "back|上一步|返回",
 }
+_WORDS = {word: meaning for meaning, words in _SPELLINGS.items() for word in words.split("|")}
 _NUMBER = re.compile(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d{1,4})?) ?([%千万亿]?)")
 _POWERS = {"": 0, "%": -2, "千": 3, "万": 4, "亿": 8}
 
@@ -53,7 +50,7 @@ class Question:
         return re.sub(r"\{\??(\w+)\}", lambda match: values.get(match[1], match[0]), self.ask.prompt)
 
     @property
-    def kind(self) -> ColumnType | str:
+    def kind(self) -> str:
         """`truth`, `choice`, `number`, `text` or `any`."""
         return "truth" if self.ask.answer is None else "choice" if self.choices else self.ask.kind
 

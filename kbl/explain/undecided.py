@@ -57,7 +57,7 @@ class Pending:
 
     @cached_property
     def live_attempts(self) -> list[Attempt]:
-        """Without those that need all that another attempt needs, and more: in `(a ∨ b) ∧ c`, once a holds, b is idle."""
+        """Without those that need more than another does: in `(a ∨ b) ∧ c`, once a holds, b no longer matters."""
         if not 1 < len(self.attempts) <= _COMPARED_ATTEMPTS or ANY in self.row:
             return self.attempts
         needs = [attempt.needs() for attempt in self.attempts]
@@ -155,13 +155,13 @@ class Undecided:
     def _attempt(self, pending: Pending, rule: CoreRule, binding: dict[Var, Any]) -> None:
         model = self._outcomes.model
         three_valued = model.variant.three_valued
-        head = tuple(map(binding.get, rule.args, rule.args))
+        head = tuple(binding[arg] if type(arg) is Var else arg for arg in rule.args)
         if head != pending.row and ANY not in head:  # an instance of a pattern, which may be certain by another rule
             pending.instances.append(self._pending(rule.head, head))
             return
         conditions = []
         for goal in rule.body:
-            args = tuple(ANY if arg is None else binding.get(arg, arg) for arg in goal.args)
+            args = tuple(ANY if arg is None else binding[arg] if type(arg) is Var else arg for arg in goal.args)
             if isinstance(goal, Apply | Reduce) and ANY not in args and three_valued.is_faulty(rule):
                 pending.faults += self._fault(goal, args, rule, binding)
             with self._program.lock:

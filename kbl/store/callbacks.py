@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -11,11 +12,24 @@ from typing import Any
 from kbl.logic.builtins import Builtin, CallbackFailure
 from kbl.logic.errors import InputError
 from kbl.logic.formulas import Pred
-from kbl.logic.terms import Value, is_number
+from kbl.logic.terms import Row, Value, is_number
 from kbl.logic.values import from_python, to_python
 from kbl.store.draft import Draft
 
 MAX_ARGUMENTS = 30
+
+
+class _Failures(threading.local):
+    """What calls have raised during this thread's latest query.
+
+    The engine may make a call several times, and its answer is right only if the call fails each time or never.
+    """
+
+    def __init__(self) -> None:
+        self.by_call: dict[tuple[object, Row], Exception] = {}
+
+
+FAILURES = _Failures()
 
 
 def add_function(draft: Draft, name: str, function: Callable[..., Any]) -> None:
@@ -50,10 +64,13 @@ def _wrapped(name: str, function: Callable[..., Any], result: Callable[[Any], An
 
     @wraps(function)
     def run(*args: Value) -> Any:
+        if (failures := FAILURES.by_call) and (run, args) in failures:
+            raise CallbackFailure from failures[run, args]
         try:
             given = [float(arg) if i in floats and is_number(arg) else to_python(arg) for i, arg in enumerate(args)]
             return result(function(*given))
         except Exception as error:
+            failures[run, args] = error
             raise CallbackFailure from error
 
     return run, range(required, most + 1)

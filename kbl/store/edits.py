@@ -24,7 +24,8 @@ def told(state: State, files: History = _NO_FILES) -> Iterator[st.Statement]:
     filed = set(files.statements)
     new = (statement for statement in state.written.values() if statement not in filed)
     for origin, statements in groupby(new, lambda statement: getattr(statement, "origin", None)):
-        yield from [origin, *statements, st.EndLearned()] if origin else statements
+        block = list(statements)
+        yield from [origin, *block, st.EndLearned()] if origin else block
     labelled: dict[Pred, list[Row]] = {}
     for pred, row in state.history.labelled:
         labelled.setdefault(pred, []).append(row)

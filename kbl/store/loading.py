@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -13,8 +14,9 @@ from kbl.logic.formulas import Pred
 from kbl.logic.limits import MAX_NESTING
 from kbl.store.draft import Draft
 from kbl.store.history import Batch, NamingFile, Root, stamp_of
+from kbl.store.tabular import load_table
 from kbl.syntax.parser import parse
-from kbl.tables.reading import TABLE_SUFFIXES, read_table
+from kbl.tables.reading import TABLE_SUFFIXES
 from kbl.tables.text import read_text
 
 
@@ -25,50 +27,96 @@ def real_path(path: Path, named_at: Place | None = None) -> Path:
         raise InputError.of("bad-path", f"{str(path)!r} is not a path: {error}", named_at) from None
 
 
-def load_file(draft: Draft, path: Path, key: str | None = None) -> None:
-    """A rule file or a table. `key` names a table's key column."""
-    load_root(draft, _reading(st.Include(str(path)), key), Path())
-
-
-def load_root(draft: Draft, directive: NamingFile, folder: Path) -> None:
-    """Follow a directive that stands in no file, and record what it brings."""
-    before, statements, batches = draft.history, len(draft.statements), len(draft.batches)
-    _follow(draft, directive, folder, 0)
-    if draft.history is not before:
-        said = [new for new in draft.statements[statements:] if not _is_plain_fact(new)]
-        draft.history = replace(
-            draft.history,
-            roots=(*before.roots, Root(directive, folder, Path.cwd())),
-            statements=(*before.statements, *said),
-            batches={**before.batches}
-            | {pred: [*before.batches.get(pred, ()), *new] for pred, new in _joined(draft.batches[batches:]).items()},
-        )
+def roots_for(paths: Iterable[str | os.PathLike[str]], key: str | None = None) -> list[Root]:
+    """For rule files and tables that are given directly. `key` names a table's key column."""
+    return [Root(_reading(st.Include(os.fspath(path)), key), Path(), Path.cwd()) for path in paths]
 
 
 def load_text(draft: Draft, text: str, name: str = "<text>", folder: Path | None = None) -> None:
     """Text that is given directly. Its paths are relative to `folder`; with none, it cannot read files."""
-    _add_text(draft, text, name, folder, 0)
-
-
-def _add_text(draft: Draft, text: str, name: str, folder: Path | None, depth: int) -> None:
-    parsed = parse(text, name, depth > 0 and name.lower().endswith(".pl"))
+    parsed = parse(text, name)
     draft.diagnostics += parsed.diagnostics
-    for names_file, statements in groupby(parsed.statements, lambda statement: isinstance(statement, NamingFile)):
-        if not names_file:
-            draft.add(statements)
-            continue
-        for directive in statements:
-            assert isinstance(directive, NamingFile)
-            if folder is None:
-                message, hint = "text given directly cannot read files", "load the file with kb.load"
-                raise InputError.of("no-files", message, directive.place, hint)
+    draft.add(parsed.statements)
+    if directives := [statement for statement in parsed.statements if isinstance(statement, NamingFile)]:
+        if folder is None:
+            message, hint = "text given directly cannot read files", "load the file with kb.load"
+            raise InputError.of("no-files", message, directives[0].place, hint)
+        load_roots(draft, [Root(_reading(directive), folder, Path.cwd()) for directive in directives])
+
+
+def load_roots(draft: Draft, roots: Iterable[Root]) -> list[st.Statement]:
+    """Read them, record in the draft's history what they say, and return their statements."""
+    before, statements, batches = draft.history, len(draft.statements), len(draft.batches)
+    reader, new = _Reader(draft), []
+    for root in roots:
+        folder = root.folder if root.working_directory == Path.cwd() else root.working_directory / root.folder
+        if reader.follow(root.directive, folder, 0):
+            new.append(root)
+    reader.read_tables()
+    said, joined = draft.statements[statements:], _joined(draft.batches[batches:])
+    draft.history = replace(
+        before,
+        roots=(*before.roots, *new),
+        stamps=reader.stamps,
+        followed=frozenset(reader.followed),
+        statements=(*before.statements, *(statement for statement in said if not _is_plain_fact(statement))),
+        batches={**before.batches} | {pred: [*before.batches.get(pred, ()), *own] for pred, own in joined.items()},
+    )
+    return said
+
+
+class _Reader:
+    """A file that cannot be read is noted and passed over, so that one pass finds every problem."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self.followed, self.stamps = set(draft.history.followed), dict(draft.history.stamps)
+        self._tables: list[tuple[st.TableFile | st.FactsFile, Path]] = []
+
+    def follow(self, directive: NamingFile, folder: Path, depth: int) -> bool:
+        """False if it has been followed before, which is what ends a cycle of includes."""
+        path, place = folder / directive.path, directive.place
+        real = real_path(path, place)
+        if (resolved := replace(directive, path=str(real))) in self.followed:
+            return False
+        self.followed.add(resolved)
+        try:
+            self._admit(path, real, place, depth)
+            if isinstance(directive, st.Include):
+                self._include(path, place, depth)
+            else:
+                self._tables.append((directive, path))
+        except InputError as error:
+            self._draft.diagnostics += error.diagnostics
+        return True
+
+    def read_tables(self) -> None:
+        """They come last, so that a `@columns` anywhere can settle their types."""
+        for directive, path in self._tables:
             try:
-                if depth:
-                    _follow(draft, _reading(directive), folder, depth)
-                else:
-                    load_root(draft, _reading(directive), folder)
+                load_table(self._draft, directive, path)
             except InputError as error:
-                draft.diagnostics += error.diagnostics
+                self._draft.diagnostics += error.diagnostics
+
+    def _admit(self, path: Path, real: Path, place: Place | None, depth: int) -> None:
+        stamp, most = self.stamps.setdefault(real, stamp_of(real)), self._draft.limits.file_bytes
+        if stamp and place and not real.is_file():  # a pipe or a device may never end
+            raise InputError.of("unreadable", f"cannot read {path}: it is not an ordinary file", place, "name a file")
+        if stamp and stamp.size > most:
+            message = f"{path} has {stamp.size:,} bytes, and a file may have {most:,}"
+            raise LimitError.of("limit", message, place, "split the file, or raise the limit `file_bytes`")
+        if depth > MAX_NESTING:
+            raise LimitError.of("limit", f"includes may nest {MAX_NESTING} deep", place, "include them from one file")
+
+    def _include(self, path: Path, place: Place | None, depth: int) -> None:
+        parsed = parse(read_text(path, place), str(path), path.suffix.lower() == ".pl")
+        self._draft.diagnostics += parsed.diagnostics
+        for names_file, statements in groupby(parsed.statements, lambda statement: isinstance(statement, NamingFile)):
+            if names_file:
+                for directive in statements:
+                    self.follow(_reading(directive), path.parent, depth + 1)  # type: ignore[arg-type]
+            else:
+                self._draft.add(statements)
 
 
 def _reading(directive: NamingFile, key: str | None = None) -> NamingFile:
@@ -77,33 +125,6 @@ def _reading(directive: NamingFile, key: str | None = None) -> NamingFile:
     if isinstance(directive, st.Include) and path.suffix.lower() in TABLE_SUFFIXES:
         return st.TableFile(path.stem, directive.path, key, place=directive.place)
     return directive
-
-
-def _follow(draft: Draft, directive: NamingFile, folder: Path, depth: int) -> None:
-    """Each directive is followed once, however often it is given, so a cycle of includes ends."""
-    path, place, history = folder / directive.path, directive.place, draft.history
-    real = real_path(path, place)
-    if (resolved := replace(directive, path=str(real))) in history.followed:
-        return
-    stamp = stamp_of(real)
-    draft.history = replace(history, followed=history.followed | {resolved}, stamps={**history.stamps, real: stamp})
-    if stamp and place and not real.is_file():
-        raise InputError.of("unreadable", f"cannot read {path}: it is not an ordinary file", place, "check the path")
-    if stamp and stamp.size > draft.limits.file_bytes:
-        message = f"{path} has {stamp.size:,} bytes, and a file may have {draft.limits.file_bytes:,}"
-        raise LimitError.of("limit", message, place, "split the file, or raise the limit `file_bytes`")
-    if depth > MAX_NESTING:
-        raise LimitError.of("limit", f"includes may nest {MAX_NESTING} deep", place, "include them from one file")
-    if isinstance(directive, st.Include):
-        _add_text(draft, read_text(path, place), str(path), path.parent, depth + 1)
-        return
-    from kbl.store import tabular  # imports NumPy
-
-    if isinstance(directive, st.TableFile):
-        tabular.add_table(draft, directive.name, read_table(path, named_at=place), directive.key, place)
-    else:
-        table = read_table(path, header=directive.columns is not None, named_at=place)
-        tabular.add_rows(draft, directive.pred, table, directive.columns, place)
 
 
 def _is_plain_fact(statement: st.Statement) -> bool:

@@ -10,40 +10,40 @@ from kbl.logic.errors import InputError
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Row
 from kbl.logic.values import from_python
+from kbl.store import tabular
 from kbl.store.draft import Draft
 from kbl.store.history import Batch
+from kbl.tables.reading import table_from_frame, table_from_sql
+from kbl.tables.table import Table
 
 _PLAIN = frozenset([int, str])
 _FEW = 16
 
 
-def add_facts(draft: Draft, name: str, source: Any, sql: str | None) -> None:
+def add_facts(draft: Draft, name: str, source: Any, sql: str | None = None) -> None:
     name = _checked_name(name)
-    if type(source) is not list and (sql is not None or hasattr(source, "columns") or hasattr(source, "fetchall")):
-        from kbl.store.tabular import add_rows
-
-        table = _table(name, source, sql)
-        add_rows(draft, Pred(name, len(table.columns)), table, None)
+    if sql is not None or hasattr(source, "columns") or hasattr(source, "fetchall"):
+        table = _table(draft, name, source, sql, as_facts=True)
+        tabular.add_rows(draft, Pred(name, len(table.columns)), table)
     elif rows := _rows(name, source):
         draft.add_batch(Batch(Pred(name, len(rows[0])), rows))
 
 
 def add_many(draft: Draft, facts: Mapping[str, Any]) -> None:
     for name, source in facts.items():
-        add_facts(draft, name, source, None)
+        add_facts(draft, name, source)
 
 
 def add_table(draft: Draft, name: str, source: Any, key: str | None, sql: str | None) -> None:
-    from kbl.store import tabular
-
     name = _checked_name(name)
-    tabular.add_table(draft, name, _table(name, source, sql), key)
+    tabular.add_table(draft, name, _table(draft, name, source, sql, as_facts=False), key)
 
 
-def _table(name: str, source: Any, sql: str | None) -> Any:
-    from kbl.tables.reading import table_from_frame
-
-    return table_from_frame(source, name)
+def _table(draft: Draft, name: str, source: Any, sql: str | None, as_facts: bool) -> Table:
+    declared = tabular.declared_types(draft, name)
+    if sql is None:
+        return table_from_frame(source, name, declared, as_facts)
+    return table_from_sql(source, sql, name, declared, as_facts)
 
 
 def _checked_name(name: object) -> str:

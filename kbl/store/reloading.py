@@ -1,9 +1,6 @@
-"""Reads the files again, and then makes once more the changes that were made since they were read."""
+"""A reload starts from nothing, reads the files, and makes once more the changes that were made since."""
 
 from __future__ import annotations
-
-from collections.abc import Iterable
-from pathlib import Path
 
 from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.model import Model
@@ -11,8 +8,7 @@ from kbl.engine.outcomes import Outcomes
 from kbl.engine.program import Program
 from kbl.store.draft import Draft
 from kbl.store.edits import retracted, told
-from kbl.store.history import History, Root
-from kbl.store.loading import load_root
+from kbl.store.history import History
 from kbl.store.retracting import remove
 from kbl.store.state import State
 
@@ -22,11 +18,6 @@ def blank(state: State) -> Draft:
     vocabulary = Vocabulary(functions=state.vocabulary.functions, tests=state.vocabulary.tests)
     model = Model(Program((), vocabulary), {}, state.model.book, state.model.limits)
     return Draft(State(Outcomes(model), {}, History(), state.edition))
-
-
-def reread(draft: Draft, roots: Iterable[Root]) -> None:
-    for directive, folder, working_directory in roots:
-        load_root(draft, directive, folder if working_directory == Path.cwd() else working_directory / folder)
 
 
 def redo_edits(draft: Draft, state: State) -> None:

@@ -6,13 +6,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from kbl.analysis.core import pick
 from kbl.engine.relations import EMPTY, matching
 from kbl.logic import statements as st
-from kbl.logic.formulas import TRUE, Atom, Exists, ForAll, Formula, Node, Pred, atoms, variables
+from kbl.logic.formulas import TRUE, Atom, Exists, ForAll, Formula, Pred, atoms, variables
 from kbl.logic.learned import Learned
-from kbl.logic.terms import Row, Var, is_value
+from kbl.logic.terms import Compound, Row, Var, is_value
 from kbl.logic.unify import map_children, unify
 from kbl.store.draft import Draft
 from kbl.store.state import State
@@ -73,10 +74,12 @@ def _rules_like(state: State, rule: st.Rule) -> list[st.Statement]:
 def _numbered(rule: st.Rule) -> list[Formula]:
     names = {var: Var(f"#{number}") for number, var in enumerate(variables(rule.body, *rule.heads))}
 
-    def renamed(node: Node) -> Node:
+    def renamed(node: Any) -> Any:
         if isinstance(node, Exists | ForAll):
             node = replace(node, variables=tuple(names.get(var, var) for var in node.variables))
-        return names[node] if isinstance(node, Var) else node if is_value(node) else map_children(node, renamed)
+        if isinstance(node, Compound) and node.ground:
+            return node
+        return names[node] if isinstance(node, Var) else map_children(node, renamed)
 
     return [renamed(part) for part in (rule.body, *rule.heads)]
 

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import tempfile
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from kbl.logic import statements as st
 from kbl.logic.errors import InputError
 from kbl.store.edits import retracted, told
 from kbl.store.history import stamp_of
-from kbl.store.loading import load_file, real_path
+from kbl.store.loading import load_roots, real_path, roots_for
 from kbl.store.reloading import blank
 from kbl.store.state import State
 from kbl.store.timeline import Timeline
+from kbl.syntax.grammar import terminal_pattern
+from kbl.syntax.lexer import Lexer
+from kbl.syntax.lexer import comments as comment_pattern
 from kbl.tables.reading import TABLE_SUFFIXES
 from kbl.tables.text import read_text
 
@@ -36,7 +42,7 @@ def save(timeline: Timeline, path: Path) -> None:
     timeline.saved_edition = state.edition
     if target in state.history.stamps:
         # The file now holds everything, so a later reload must not add the same changes again.
-        load_file(draft := blank(state), path)
+        load_roots(draft := blank(state), roots_for([path]))
         timeline.state = replace(draft.commit(), edition=None)
         timeline.saved_stamps[target] = stamp_of(target)
 
@@ -59,13 +65,23 @@ def _revised(state: State, target: Path, untouched: bool) -> Iterator[str]:
             yield f"{st.EndLearned()}\n"
         yield from _lines(told(state, history))
         return
-    yield from (f"{comment}\n" for comment in _comments(text))
-    yield from _lines(told(state))
-    yield from _lines(statement for statement in own if isinstance(statement, st.Query | st.Command))
+    comments = _comments(text)
+    for statement in chain(told(state), (other for other in own if isinstance(other, st.Query | st.Command))):
+        line = statement.place.line if statement.place and statement.place.file in names else 0
+        while comments and comments[0][0] <= line:
+            yield f"{comments.popleft()[1]}\n"
+        yield f"{statement}\n"
+    yield from (f"{comment}\n" for _, comment in comments)
 
 
-def _comments(text: str) -> list[str]:
-    return [line for line in text.splitlines() if line.lstrip().startswith(("%", "#"))]
+def _comments(text: str) -> deque[tuple[int, str]]:
+    """Each with its line."""
+    lexer = Lexer(text)
+    marks = re.finditer(
+        f"{terminal_pattern('STRING', 'LABEL')}|(?P<comment>{comment_pattern(False).pattern})", lexer.text
+    )
+    spans = (mark.span() for mark in marks if mark["comment"])
+    return deque((lexer.place(start).line, lexer.source.text[start:end].rstrip()) for start, end in spans)
 
 
 def write_atomically(path: Path, pieces: Iterable[str]) -> None:

@@ -32,7 +32,7 @@ def load_table(draft: Draft, statement: TableFile | FactsFile, path: Path) -> No
         pred, picked = statement.pred, statement.columns or ()
         declared = declared_types(draft, pred.name)
         table = read_table(path, bool(picked), place, declared=declared, picked=picked, width=pred.arity)
-        add_rows(draft, pred, table, None, place)
+        add_rows(draft, pred, table, place)
 
 
 def add_table(draft: Draft, name: str, table: Table, key: str | None, place: Place | None = None) -> None:
@@ -51,9 +51,9 @@ def add_table(draft: Draft, name: str, table: Table, key: str | None, place: Pla
         _add_tuples(draft, Pred(column.name, 2), table, [keys, column])
 
 
-def add_rows(draft: Draft, pred: Pred, table: Table, picked: Sequence[str] | None, place: Place | None = None) -> None:
+def add_rows(draft: Draft, pred: Pred, table: Table, place: Place | None = None) -> None:
     """Each row is one fact."""
-    columns = table.columns if picked is None else [table.column(name, place) for name in picked]
+    columns = table.columns
     draft.diagnostics += table.diagnostics
     if len(table.lines) and len(columns) != pred.arity:
         message = f"{table.source.name} has {len(columns)} columns, but {pred} needs {pred.arity}"

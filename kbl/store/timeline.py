@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kbl.logic.errors import InputError, LimitError
+from kbl.logic.limits import Limits
 from kbl.store.history import Stamp
 from kbl.store.state import State
 
@@ -41,6 +42,11 @@ class Timeline:
         with self.lock:
             self.listeners += (listener,)
         return stop
+
+    def rederive(self, limits: Limits, keep: bool) -> None:
+        """No change to the knowledge. With `keep`, the large derived relations stay."""
+        with self.lock:
+            self.state = self.state.remade(limits, self.state.model if keep else None)
 
     def advance(self, description: str, state: State) -> None:
         if self._notifying:  # a listener's change is part of the one that it heard of
