@@ -70,9 +70,13 @@ class Theory:
         return found
 
     def may_skip(self, rule: Rule) -> bool:
-        """Whether a shortcut may pass over what this rule concludes: no cell overrides it and nothing denies it."""
+        """Whether a shortcut may pass over this rule's conclusions: nothing but rules and facts decides them."""
+        vocabulary = self._vocabulary
         return not any(
-            pred in self._vocabulary.value_positions or pred.denial in self.by_head or self._facts.get(pred.denial)
+            pred in vocabulary.value_positions
+            or pred in vocabulary.closed
+            or pred.denial in self.by_head
+            or self._facts.get(pred.denial)
             for pred in (head.pred for head in rule.heads)
         )
 
@@ -101,8 +105,9 @@ class Theory:
                 grounds.update((own.name, function_fingerprint(own.run)) for own in called)
             if rows := self._facts.get(pred):
                 grounds.add((pred, rows_fingerprint(rows)))
-            if pred in vocabulary.open or pred in vocabulary.value_positions:
-                grounds.add((pred, pred in vocabulary.open, vocabulary.value_positions.get(pred)))
+            grounds.add(
+                (pred, pred in vocabulary.open, pred in vocabulary.closed, vocabulary.value_positions.get(pred))
+            )
             if pred in vocabulary.tests:
                 grounds.add((pred, function_fingerprint(vocabulary.tests[pred].run)))
         return grounds
@@ -122,7 +127,7 @@ class Theory:
         if None in sources:
             return "a rule that it was deduced from is gone"
         if not all(self.may_skip(source) for source in sources[1:] if source):
-            return "it passes over a predicate that is now denied, or is a column"
+            return "it passes over a predicate that is now denied, closed or a column"
         return None
 
 
@@ -175,7 +180,7 @@ def _latest(rules: list[Rule]) -> list[Rule]:
         if rule.origin is None:
             latest[id(rule)] = rule
         elif rule.origin.method == "rote":
-            latest[rule.body, rule.heads] = rule
+            latest[rule.body, rule.heads, dict(rule.notes).get("given")] = rule
         elif not revised or revised.get(rule_fingerprint(rule), rule.origin) == rule.origin:
             latest[rule] = rule
     return list(latest.values())

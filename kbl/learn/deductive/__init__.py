@@ -1,0 +1,1 @@
+"""Learning what the knowledge base already implies, to reach it sooner: from explanations, and by rote."""

@@ -1,0 +1,1 @@
+"""Learning a concept from examples and counterexamples."""
