@@ -101,10 +101,10 @@ class CoreRule:
     args: tuple[Arg, ...]
     body: tuple[Goal, ...]
     source: Rule | None = field(default=None, compare=False, repr=False)
+    readings: list[Reading] = field(init=False, compare=False, repr=False)
 
-    @property
-    def readings(self) -> list[Reading]:
-        return [goal for goal in self.body if isinstance(goal, READING)]
+    def __post_init__(self) -> None:
+        self.readings = [goal for goal in self.body if isinstance(goal, READING)]
 
     @property
     def variables(self) -> list[Var]:
@@ -133,6 +133,11 @@ class RuleSet(Protocol):
 def stated(pred: Pred) -> Pred:
     """The stated facts of a predicate, without what rules conclude."""
     return pred.as_role("stated")
+
+
+def remembered(pred: Pred) -> Pred:
+    """The rules of a predicate that have no condition and no variable, as rote learning leaves them."""
+    return pred.as_role("remembered")
 
 
 def storage_key(pred: Pred) -> Pred:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from kbl.analysis.core import (
     QUERY,
@@ -13,6 +14,7 @@ from kbl.analysis.core import (
     copy_rule,
     helper_pred,
     placeholders,
+    remembered,
     stated,
 )
 from kbl.analysis.library import library_rules
@@ -22,7 +24,7 @@ from kbl.logic.builtins import COMPARISONS
 from kbl.logic.errors import Place
 from kbl.logic.formulas import TRUE, Formula, Pred
 from kbl.logic.statements import Columns, Rule
-from kbl.logic.terms import Term, Var
+from kbl.logic.terms import Term, Var, is_value
 
 _KEY, _VALUE = placeholders(2)
 
@@ -32,15 +34,30 @@ def clash(pred: Pred) -> Pred:
     return pred.as_role("clash")
 
 
+def shortcut(pred: Pred) -> Pred:
+    """What the deduced rules of a predicate give. They add nothing to it, but a ground goal tries them first."""
+    return pred.as_role("shortcut")
+
+
+def _is_deduced(rule: Rule) -> bool:
+    return rule.origin is not None and rule.origin.method in ("ebg", "rote")
+
+
 class Definitions:
     """Lowers each predicate on first use. `earlier` lends what it has already lowered."""
 
     def __init__(self, rules: Iterable[Rule], vocabulary: Vocabulary, earlier: Definitions | None = None) -> None:
         self.vocabulary = vocabulary
         self.written: dict[Pred, list[Rule]] = {}
+        self.remembered: dict[Pred, dict[tuple[Term, ...], Rule]] = {}
+        self.with_shortcut: set[Pred] = set()
         for rule in rules:
             for pred in dict.fromkeys(head.pred for head in rule.heads):
                 self.written.setdefault(pred, []).append(rule)
+                if _is_deduced(rule):
+                    self.with_shortcut.add(pred)
+                if self._is_remembered(rule):
+                    self.remembered.setdefault(remembered(pred), {})[rule.heads[0].args] = rule
         self._core: dict[Pred, Sequence[CoreRule]] = {}
         self._lowered: dict[tuple[int, Pred], list[CoreRule]] = {}
         self._lent: dict[tuple[int, Pred], list[CoreRule]] = {}
@@ -82,10 +99,20 @@ class Definitions:
             return [CoreRule(pred, (_KEY,), (Match(self._rows_pred(table), (_KEY,)), empty)) for table in owners]
         if role == "clash":
             return self._clash_rules(Pred(pred.name, pred.arity, base))
-        rules = [core for rule in self.source_rules(pred) for core in self._lower(rule, pred)]
+        if role == "shortcut":
+            own = self.rules(Pred(pred.name, pred.arity, base))
+            return [replace(rule, head=pred) for rule in own if rule.source is None or _is_deduced(rule.source)]
+        rules = [core for r in self.source_rules(pred) if not self._is_remembered(r) for core in self._lower(r, pred)]
+        if remembered(pred) in self.remembered:
+            rules.append(copy_rule(pred, remembered(pred)))
         if pred.arity == 1 and (rows := pred.as_role("rows")) in self._tables:
             rules.append(CoreRule(pred, (_KEY,), (Match(rows, (_KEY,), shown=TRUE),)))
         return [copy_rule(pred, stated(pred)), *rules] if rules else []
+
+    def _is_remembered(self, rule: Rule) -> bool:
+        if rule.origin is None or rule.body != TRUE or len(rule.heads) != 1:
+            return False
+        return all(map(is_value, rule.heads[0].args)) and rule.heads[0].pred not in self.vocabulary.value_positions
 
     def source_rules(self, pred: Pred) -> Sequence[Rule]:
         if pred in self.written or pred.role or pred in self.vocabulary.overridden:

@@ -13,7 +13,7 @@ from kbl.logic.terms import Var
 
 
 def callees(rules: Iterable[CoreRule]) -> list[Pred]:
-    return list(dict.fromkeys(goal.pred for rule in rules for goal in rule.readings))
+    return list({goal.pred: None for rule in rules for goal in rule.readings})
 
 
 def upstream(rules: RuleSet, roots: Iterable[Pred], known: Container[Pred] = ()) -> dict[Pred, list[Pred]]:
@@ -30,7 +30,9 @@ def upstream(rules: RuleSet, roots: Iterable[Pred], known: Container[Pred] = ())
 
 def ordered_components(edges: Mapping[Pred, Sequence[Pred]]) -> list[tuple[Pred, ...]]:
     """Callees before callers. Only the keys of `edges` are nodes."""
-    others = {pred: [callee for callee in called if callee != pred and callee in edges] for pred, called in edges.items()}
+    others = {
+        pred: [callee for callee in called if callee != pred and callee in edges] for pred, called in edges.items()
+    }
     with suppress(CycleError):  # without mutual recursion there is no need for networkx, which is slow to import
         return [(pred,) for pred in TopologicalSorter(others).static_order()]
     import networkx as nx

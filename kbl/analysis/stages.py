@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from kbl.analysis.core import CoreRule, Goal, Match, pick, placeholders
+from kbl.analysis.core import Apply, CoreRule, Goal, Match, pick, placeholders
 from kbl.analysis.demand import Rewritten, Use
 from kbl.analysis.graph import Components, callees, invents, ordered_components
 from kbl.logic.formulas import Pred
@@ -41,6 +41,18 @@ class Stage:
         self.inputs = tuple(dict.fromkeys(pred for pred in called if pred not in own))
         self.recursive = not own.isdisjoint(called)
         self.inventor = next((rule for rule in self.rules if invents(rule, own)), None) if self.recursive else None
+
+    @property
+    def calls_python(self) -> bool:
+        return any(type(goal) is Apply and goal.builtin.external for rule in self.rules for goal in rule.body)
+
+    @property
+    def carried(self) -> int | None:
+        """A position whose value every recursive rule hands on unchanged from its recursive goals, if there is one."""
+        if len(self.preds) > 1 or self.inventor or self.calls_python:
+            return None
+        links = [(rule.args, goal.args) for rule in self.rules for goal in rule.readings if goal.pred in self.preds]
+        return next((i for i in range(self.preds[0].arity) if all(head[i] == body[i] for head, body in links)), None)
 
 
 def stages_of(rules: Mapping[Pred, Sequence[CoreRule]]) -> list[Stage]:

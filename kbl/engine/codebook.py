@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Collection
 from itertools import count
+from typing import Any
 
 from kbl.logic.terms import Value
 
@@ -17,6 +18,8 @@ class Codebook:
     def __init__(self) -> None:
         self.values: list[Value] = []
         self.codes: dict[Value, int] = {}
+        self.sizes: Any = None
+        """The column executor's approximations of the values, as floats."""
         self._lock = threading.Lock()
 
     def find(self, value: Value) -> int | None:

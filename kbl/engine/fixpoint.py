@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from kbl.analysis.core import CoreRule
@@ -43,6 +43,9 @@ class Workspace(Protocol):
     @property
     def growing(self) -> Mapping[Pred, Growing]: ...
 
+    def start(self, plans: Sequence[Planned]) -> None:
+        """Run the plans that do not start from new rows, and offer their conclusions."""
+
     def step(self, planned: Planned) -> Callable[[Any], None]:
         """A function that runs the plan on some new rows, and offers its conclusions."""
 
@@ -52,10 +55,13 @@ def _bulk() -> float:
 
 
 class Fixpoint:
-    def __init__(self, stage: Stage, inputs: Relations, book: Codebook, budget: Budget) -> None:
+    def __init__(
+        self, stage: Stage, inputs: Relations, book: Codebook, budget: Budget, threads: int | None = None
+    ) -> None:
         self._stage, self._inputs, self._book, self._budget = stage, inputs, book, budget
         self._plans = plans_for(stage, inputs)
-        self._in_columns = self._plans.cost >= _bulk()
+        self._threads = threads
+        self._in_columns = threads is not None or self._plans.cost >= _bulk()
         self._workspace: Workspace = self._new_workspace({})
         self._steps: dict[Pred, list[tuple[CoreRule, Callable[[Any], None], Growing]]] = {}
         self._pending: dict[Pred, CoreRule] = {}
@@ -71,20 +77,36 @@ class Fixpoint:
                 self._behind[done] = [RowSet([()]) if wanted is None else inputs[wanted]]
 
     def run(self) -> dict[Pred, Relation]:
-        for planned in self._plans.initial:
-            try:
-                self._workspace.step(planned)(None)
-            except FAULTS as fault:
-                raise Fault(planned.plan.rule.source) from fault
-            self._pending[planned.plan.rule.head] = planned.plan.rule
-        if self._stage.recursive:
+        self._workspace.start(self._plans.initial)
+        self._pending = {planned.plan.rule.head: planned.plan.rule for planned in self._plans.initial}
+        if not self._stage.recursive:
+            for pred, rule in self._pending.items():
+                self._budget.spend(len(self._workspace.growing[pred].advance()), rule)
+        elif self._stage.carried is not None and self._is_worth_slicing():
+            return {self._stage.preds[0]: self._in_slices(self._stage.carried)}
+        else:
             self._iterate()
             while not self.stopped_early and self._open_gate():
                 self._iterate()
-        else:
-            for pred, rule in self._pending.items():
-                self._budget.spend(len(self._workspace.growing[pred].advance()), rule)
         return {pred: growing.total() for pred, growing in self._workspace.growing.items()}
+
+    def _is_worth_slicing(self) -> bool:
+        return self._plans.cost >= BULK and bool(self._workspace.growing[self._stage.preds[0]].offered)
+
+    def _in_slices(self, position: int) -> Relation:
+        from kbl.engine.columns.relation import as_columns
+        from kbl.engine.columns.slices import in_slices
+
+        (pred,) = self._stage.preds
+
+        def finish(rows: Relation) -> tuple[Any, int]:
+            part = Fixpoint(self._stage, self._inputs, self._book, self._budget, threads=1)
+            part._workspace.growing[pred].offer(rows)
+            part._pending = dict(self._pending)
+            part._iterate()
+            return part._workspace.growing[pred].total(), part._rounds
+
+        return in_slices(as_columns(self._workspace.growing[pred].waiting(), pred.arity, self._book), position, finish)
 
     def _iterate(self) -> None:
         pending, goal, bulk = self._pending, self._stage.goal, _bulk()
@@ -152,7 +174,7 @@ class Fixpoint:
         if self._in_columns:
             from kbl.engine.columns.workspace import ColumnWorkspace
 
-            return ColumnWorkspace(self._stage, self._inputs, carried, self._book, self._budget)
+            return ColumnWorkspace(self._stage, self._inputs, carried, self._book, self._budget, self._threads)
         return RowWorkspace({pred: GrowingRows(*carried.get(pred, ())) for pred in self._stage.preds}, self._inputs)
 
     def _switch(self) -> None:

@@ -64,8 +64,11 @@ class Model:
         """The whole relation, if having it takes no work."""
         relation = self._fresh.get(pred)
         if relation is None and not self._is_derived(pred):
-            relation = self._fresh[pred] = self.facts.get(storage_key(pred), EMPTY)
+            relation = self._fresh[pred] = self.stored(storage_key(pred))
         return relation
+
+    def stored(self, pred: Pred) -> Relation:
+        return self.facts[pred] if pred in self.facts else self.program.remembered.get(pred, EMPTY)
 
     def _is_derived(self, pred: Pred) -> bool:
         with self.program.lock:
@@ -85,7 +88,8 @@ class Model:
         if self._little is None:
             self._little = sum(map(len, self.facts.values())) <= SMALL
         if self._little and (schedule := self.variant.scheduler.shallow_schedule(pred)):
-            inputs = {own: self.facts.get(key, EMPTY) for own, key in schedule.stored}
+            stored = {**self.facts, **self.program.remembered} if self.program.remembered else self.facts
+            inputs = {own: stored.get(key, EMPTY) for own, key in schedule.stored}
             self._fresh.update(schedule.run_on_little(inputs, self.book, Budget(self.limits)))
             return self._fresh[pred]
         evaluation, schedule = self.evaluate(Use(pred, bound, len(seeds) == 1), seeds)

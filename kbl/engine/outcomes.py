@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from kbl.analysis.core import Apply, CoreRule, helper_pred, pick, placeholders
-from kbl.analysis.definitions import clash
+from kbl.analysis.definitions import clash, shortcut
 from kbl.analysis.unknowns import Doubts
 from kbl.engine.budget import Fault
 from kbl.engine.model import Model
@@ -81,6 +81,14 @@ class Outcomes:
 
     def _solve(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Outcome:
         model = self.model
+        if (
+            pred in model.program.definitions.with_shortcut
+            and len(bound) == pred.arity
+            and not model.variant.doubts.clashing
+        ):
+            known = model.solve(shortcut(pred), bound, seeds)
+            if all(seed in known for seed in seeds):
+                return Outcome(list(seeds), [])
         certain = _select(model.solve(pred, bound, seeds), bound, seeds, pred.arity)
         if len(bound) == pred.arity and len(certain) == len(seeds):
             return Outcome(certain, [])

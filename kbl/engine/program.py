@@ -18,6 +18,7 @@ from kbl.analysis.stages import demand_stages
 from kbl.analysis.unknowns import Doubts, ThreeValued
 from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.planner import demand_order
+from kbl.engine.relations import RowSet
 from kbl.engine.schedule import Schedule
 from kbl.logic.formulas import Pred, atoms
 from kbl.logic.statements import Rule
@@ -83,6 +84,7 @@ class Program:
         self.rules, self.vocabulary = rules, vocabulary
         self.definitions: Definitions = Definitions(rules, vocabulary, earlier.definitions if earlier else None)
         self.modes = Modes(self.definitions)
+        self.remembered = {pred: RowSet(rows) for pred, rows in self.definitions.remembered.items()}  # type: ignore[arg-type]
         self.lock = threading.RLock()
         """Held while any of the lazily filled analyses is extended."""
         gappy = earlier.variant.doubts.gappy.intersection(vocabulary.columns) if earlier else frozenset()

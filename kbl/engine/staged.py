@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from kbl.analysis.core import CoreRule, Match
 from kbl.analysis.stages import Stage
@@ -16,9 +17,9 @@ class Planned:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._row_code: Callable[[Relations], Step] | None = None
+        self._row_code: Callable[[Any], Step] | None = None
 
-    def row_code(self, relations: Relations) -> Step:
+    def row_code(self, relations: Any) -> Step:
         if self._row_code is None:
             self._row_code = compile_plan(self.plan)
         return self._row_code(relations)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from kbl.analysis.core import CoreRule, Goal, Match, Reduce, storage_key
+from kbl.analysis.core import CoreRule, Goal, Match, Reduce, remembered, storage_key
 from kbl.engine.model import Model
 from kbl.engine.relations import EMPTY, matching
 from kbl.explain.steps import Step
@@ -57,7 +57,7 @@ class Prover:
         return [self._step((pred, row)) for row in rows]
 
     def _is_stated(self, key: Key) -> bool:
-        return key[1] in self._model.facts.get(storage_key(key[0]), EMPTY)
+        return any(key[1] in self._model.stored(pred) for pred in (storage_key(key[0]), remembered(key[0])))
 
     def _instances(self, trace: Trace) -> Iterator[_Instance]:
         for rule, rows in trace.instances:
@@ -120,7 +120,11 @@ class Prover:
     def _step(self, key: Key) -> Step:
         if key not in self._steps:
             pred = storage_key(key[0])
-            self._steps[key] = Step("fact", Atom.of(pred, key[1]), citation=self._history.cite(pred, key[1]))
+            if key[1] in self._model.stored(pred):
+                self._steps[key] = Step("fact", Atom.of(pred, key[1]), citation=self._history.cite(pred, key[1]))
+            else:
+                rule = self._model.program.definitions.remembered[remembered(pred)][key[1]]
+                self._steps[key] = Step("rule", Atom.of(pred, key[1]), rule=rule, binding={})
         return self._steps[key]
 
     def _shown(self, keys: list[Key]) -> list[Step]:

@@ -14,6 +14,7 @@ from kbl.analysis.core import (
     copy_rule,
     helper_pred,
     placeholders,
+    remembered,
     stated,
 )
 from kbl.analysis.demand import Use
@@ -68,7 +69,9 @@ class _Tracing:
             self._add(every, variables, *body, like=rule)
             self.indexed.add(every)
             body = (Match(every, variables),)
-        unstated = [] if rule.head.role.count("/") else [Absent(stated(rule.head), rule.args)]
+        unstated = (
+            [] if rule.head.role.count("/") else [Absent(given(rule.head), rule.args) for given in (stated, remembered)]
+        )
         self._add(instance.pred, variables, Match(used(rule.head), rule.args), *unstated, *body, like=rule)
         self._add(self.everything, (), instance, like=rule)
         self.instances.append((rule, instance.pred))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -33,6 +33,8 @@ class Builtin:
     run: Callable[..., Any]
     external: bool = False
     """Whether it calls the user's Python code."""
+    ordering: Callable[[Any, Any], Any] | None = None
+    """For a test of the order of two values: the same test on arrays of numbers, none equal to its partner."""
 
     def __repr__(self) -> str:
         return self.name
@@ -70,10 +72,10 @@ def _table(kind: Any, runs: Mapping[str, Callable[..., Any]]) -> dict[str, Built
 
 
 # Python refuses to order text against a number, or compound terms at all, which is the meaning that kbl wants.
-COMPARISONS = _table(
-    "test",
-    {"=": operator.eq, "≠": operator.ne, "<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge},
-)
+_ORDERINGS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
+COMPARISONS = _table("test", {"=": operator.eq, "≠": operator.ne}) | {
+    name: Builtin(name, "test", run, ordering=run) for name, run in _ORDERINGS.items()
+}
 ONE_OF = Builtin("∈", "generator", lambda *choices: set(choices))
 ITEM_OF = Builtin("∈", "generator", lambda value: set(items(value)))
 
@@ -127,8 +129,9 @@ def evaluate(term: Term) -> Term:
 
 @cache
 def negated(test: Builtin) -> Builtin:
-    run = test.run
-    return Builtin(f"¬{test.name}", "test", lambda *args: not run(*args), test.external)
+    run, ordering = test.run, test.ordering
+    reverse = (lambda a, b: ordering(b, a)) if ordering else None
+    return Builtin(f"¬{test.name}", "test", lambda *args: not run(*args), test.external, reverse)
 
 
 _NO_RESULT = {"test": False, "function": None, "generator": ()}
@@ -146,11 +149,11 @@ def forgiving(builtin: Builtin, possibly: bool) -> Builtin:
         except FAULTS:
             return fallback
 
-    return Builtin(builtin.name, builtin.kind, attempt, builtin.external)
+    return replace(builtin, run=attempt)
 
 
 @cache
 def lenient(builtin: Builtin) -> Builtin:
     """The built-in with an unknown argument giving "could be anything"."""
     run, fallback = builtin.run, _ANY_RESULT[builtin.kind]
-    return Builtin(builtin.name, builtin.kind, lambda *args: fallback if ANY in args else run(*args), builtin.external)
+    return replace(builtin, run=lambda *args: fallback if ANY in args else run(*args))

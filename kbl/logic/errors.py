@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 
@@ -13,9 +14,12 @@ class Source:
     name: str
     text: str = field(default="", repr=False)
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
     def line(self, number: int) -> str:
-        lines = self.text.split("\n", number)
-        return lines[number - 1] if 0 < number <= len(lines) else ""
+        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
 
 
 class Place(NamedTuple):
@@ -56,9 +60,11 @@ class Diagnostic:
     severity: Literal["error", "warning", "note"] = "error"
 
     def __str__(self) -> str:
-        lines = [f"{f'{self.place}: ' if self.place else ''}{self.severity}: {self.message} [{self.code}]"]
+        headline, *details = self.message.split("\n")
+        lines = [f"{f'{self.place}: ' if self.place else ''}{self.severity}: {headline} [{self.code}]"]
         if self.place:
             lines += [f"    {line}" for line in self.place.excerpt()]
+        lines += details
         if self.hint:
             lines.append(f"    fix: {self.hint}")
         return "\n".join(lines)

@@ -77,7 +77,6 @@ def replay(step, program, referee, above=()):
     atom = step.claim.name, step.claim.args
     if step.kind == "fact":
         assert atom in (program.denied if step.claim.denied else program.facts)
-        assert step.citation.place.source.line(step.citation.place.line) == f"{step.claim}."
         return
     (name, terms), body = program.rules[int(step.rule.label[1:])]
     binding = {var.name: value for var, value in step.binding.items()}

@@ -2,30 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, compress, repeat
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from itertools import chain, compress, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from kbl.analysis.core import Absent, Apply, Arg, Build, Goal, Match, Reduce, Same
 from kbl.engine.codebook import Codebook
-from kbl.engine.columns.coding import decode, encode
+from kbl.engine.columns.coding import approximate, approximations, decode, encode
 from kbl.engine.columns.index import CHUNK, expand
 from kbl.engine.columns.keys import Array, distinct_rows
 from kbl.engine.columns.relation import ColumnSet
 from kbl.engine.planner import Plan
 from kbl.engine.relations import Positions
-from kbl.logic.builtins import AGGREGATES
+from kbl.logic.builtins import AGGREGATES, COMPARISONS, negated
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Compound, Var
+
+
+# Equal values have equal codes.
+_ON_CODES = {
+    COMPARISONS["≠"]: np.not_equal,
+    negated(COMPARISONS["="]): np.not_equal,
+    negated(COMPARISONS["≠"]): np.equal,
+}
 
 
 class Frame(NamedTuple):
     size: int
     columns: dict[Var, Array]
 
-    def taking(self, rows: Array | None, live: set[Var]) -> Frame:
+    def taking(self, rows: Array | None, live: Container[Var]) -> Frame:
         """These rows, or all for None, of the variables that are still needed."""
         kept = {
             var: column if rows is None else column.take(rows) for var, column in self.columns.items() if var in live
@@ -40,22 +48,71 @@ class PlanRun:
     """`parts` gives a predicate's rows, as one or more disjoint relations."""
 
     def __init__(self, plan: Plan, parts: Callable[[Pred], Sequence[ColumnSet]], book: Codebook) -> None:
-        self._plan, self._parts, self._book = plan, parts, book
+        self.rule, self._plan, self._parts, self._book = plan.rule, plan, parts, book
         self._live = [
             {arg for arg in plan.rule.args if type(arg) is Var}.union(*(goal.variables for goal in plan.goals[number:]))
             for number in range(1, len(plan.goals) + 1)
         ]
+        self._repeating = {
+            number
+            for number, goal in enumerate(plan.goals)
+            if not goal.variables <= self._live[number] and any(type(g) is Match for g in plan.goals[number + 1 :])
+        }
+        self._crossings: set[int] = set()
+        bound: set[Var] = set()
+        for number, (goal, following) in enumerate(pairwise(plan.goals)):
+            new = goal.variables - bound
+            joins = type(goal) is type(following) is Match and number - 1 not in self._crossings
+            if (
+                joins
+                and new
+                and new == following.variables - bound
+                and new not in (goal.variables, following.variables)
+            ):
+                self._crossings.add(number)
+            bound |= new
 
-    def conclusions(self, delta: ColumnSet | None) -> Iterator[list[Array]]:
-        frames: Iterable[Frame] = [Frame(1, {})]
-        for number, goal in enumerate(self._plan.goals):
-            frames = self._through(goal, frames, self._live[number], delta if number == 0 else None)
+    def starts(self, delta: ColumnSet | None) -> Iterable[Frame]:
+        """The bindings after the first goal, in chunks that can be finished independently."""
+        return self._through(0, [Frame(1, {})], delta) if self._plan.goals else [Frame(1, {})]
+
+    def conclusions(self, start: Frame) -> Iterator[list[Array]]:
+        frames: Iterable[Frame] = [start]
+        for number in range(1, len(self._plan.goals)):
+            if number in self._crossings:
+                frames = self._from_the_smaller_side(number, frames)
+            elif number - 1 not in self._crossings:
+                frames = self._through(number, frames, None)
         for frame in frames:
             yield [self._column(frame, arg) for arg in self._plan.rule.args or (0,)]
 
-    def _through(self, goal: Goal, frames: Iterable[Frame], live: set[Var], delta: ColumnSet | None) -> Iterator[Frame]:
+    def _through(self, number: int, frames: Iterable[Frame], delta: ColumnSet | None) -> Iterator[Frame]:
         for frame in frames:
-            yield from (result for result in self._goal(goal, frame, live, delta) if result.size)
+            for result in self._goal(self._plan.goals[number], frame, self._live[number], delta):
+                if result.size:
+                    yield self._thinned(number, result) if number in self._repeating and result.size > 256 else result
+
+    def _from_the_smaller_side(self, number: int, frames: Iterable[Frame]) -> Iterator[Frame]:
+        """Two goals must agree on a new variable. Each binding lists the goal with fewer rows and checks the other.
+
+        This keeps the hubs of a skewed graph from making a cyclic join quadratic.
+        """
+        pair: list[Any] = list(self._plan.goals[number : number + 2])
+        live = self._live[number + 1].union(*(goal.variables for goal in pair))
+        for frame in frames:
+            first_is_smaller = self._counts(pair[0], frame) <= self._counts(pair[1], frame)
+            for (listed, checked), mask in [(pair, first_is_smaller), (pair[::-1], ~first_is_smaller)]:
+                for joined in self._goal(listed, frame.keeping(mask, live), live, None) if mask.any() else ():
+                    yield from filter(_size, self._goal(checked, joined, self._live[number + 1], None))
+
+    def _thinned(self, number: int, frame: Frame) -> Frame:
+        """Without the repeats that dropping a variable leaves, for as long as looking for them pays."""
+        if not frame.columns:
+            return Frame(1, {})
+        rows = ColumnSet.of_repeating(len(frame.columns), list(frame.columns.values()), self._book)
+        if len(rows) > 0.7 * frame.size:
+            self._repeating.discard(number)
+        return Frame(len(rows), dict(zip(frame.columns, rows.columns, strict=True)))
 
     def _column(self, frame: Frame, arg: Arg) -> Array:
         return frame.columns[arg] if type(arg) is Var else np.full(frame.size, self._book.code(arg), dtype=np.int32)
@@ -65,7 +122,7 @@ class PlanRun:
             case Match():
                 return self._join(goal, self._parts(goal.pred) if delta is None else [delta], frame, live)
             case Absent():
-                return [frame.keeping(~self._present(goal, self._parts(goal.pred), frame), live)]
+                return [frame.keeping(self._counts(goal, frame) == 0, live)]
             case Same():
                 given, other = goal.args if _is_bound(goal.args[0], frame) else goal.args[::-1]
                 return [self._bind(frame, [other], [self._column(frame, given)], live)]
@@ -90,17 +147,18 @@ class PlanRun:
         shared = {goal.args.index(var): column for var, column in frame.columns.items() if var in goal.args}
         return tuple(sorted(shared)), [shared[position] for position in sorted(shared)]
 
-    def _present(self, goal: Match | Absent, parts: Sequence[ColumnSet], frame: Frame) -> Array:
+    def _counts(self, goal: Match | Absent, frame: Frame, parts: Sequence[ColumnSet] = ()) -> Array:
+        """How many rows agree with each binding."""
         positions, keys = self._keys(goal, frame)
-        present = np.zeros(frame.size, dtype=bool)
-        for part in self._selected(goal, parts):
-            present |= part.by_key(positions).counts(keys) > 0 if positions else True
-        return present
+        counts = np.zeros(frame.size, dtype=np.int32)
+        for part in self._selected(goal, parts or self._parts(goal.pred)):
+            counts += part.by_key(positions).counts(keys) if positions else len(part)
+        return counts
 
     def _join(self, goal: Match, parts: Sequence[ColumnSet], frame: Frame, live: set[Var]) -> Iterator[Frame]:
         new = {var: goal.args.index(var) for var in goal.variables if var in live and var not in frame.columns}
         if not new:
-            yield frame.keeping(self._present(goal, parts, frame), live)
+            yield frame.keeping(self._counts(goal, frame, parts) > 0, live)
             return
         positions, keys = self._keys(goal, frame)
         for part in self._selected(goal, parts):
@@ -142,6 +200,10 @@ class PlanRun:
 
     def _apply(self, goal: Apply, frame: Frame, live: set[Var]) -> Iterable[Frame]:
         run = goal.builtin.run
+        if goal.builtin in _ON_CODES:
+            return [frame.keeping(_ON_CODES[goal.builtin](*(self._column(frame, arg) for arg in goal.args)), live)]
+        if goal.builtin.ordering and goal.variables:
+            return [frame.keeping(self._ordered(goal, goal.builtin.ordering, frame), live)]
         if goal.builtin.kind == "test":
             return [self._test(run, goal.args, frame, live)]
         if goal.builtin.kind == "generator" and _is_bound(goal.result, frame):
@@ -153,6 +215,20 @@ class PlanRun:
         codes = encode(list(chain.from_iterable(results)), self._book)
         pairs = expand((np.cumsum(counts) - counts).take(numbers), counts.take(numbers))
         return (self._bind(frame.taking(left, live), [goal.result], [codes.take(right)], live) for left, right in pairs)
+
+    def _ordered(self, goal: Apply, ordering: Callable[[Any, Any], Any], frame: Frame) -> Array:
+        """Approximations decide where they differ; ties and text go to the built-in itself."""
+        left, right = (
+            approximations(frame.columns[arg], self._book) if type(arg) is Var else approximate(arg)
+            for arg in goal.args
+        )
+        holds: Array = ordering(left, right)
+        if len(unsure := np.flatnonzero(holds == ordering(right, left))):
+            results, numbers = self._for_each_distinct(
+                goal.builtin.run, goal.args, frame.taking(unsure, goal.variables)
+            )
+            holds[unsure] = np.array(results, dtype=bool).take(numbers)
+        return holds
 
     def _test(self, run: Callable[..., Any], args: Sequence[Arg], frame: Frame, live: set[Var]) -> Frame:
         results, numbers = self._for_each_distinct(run, args, frame)
@@ -206,6 +282,10 @@ class PlanRun:
             for group, end, count in zip(members, np.cumsum(counts).tolist(), counts.tolist(), strict=True):
                 group += values[end - count : end]
         return self._bind_results(goal, list(map(goal.builtin.run, members)), numbers, frame, live)
+
+
+def _size(frame: Frame) -> int:
+    return frame.size
 
 
 def _is_bound(arg: Arg, frame: Frame) -> bool:

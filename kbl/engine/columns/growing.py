@@ -2,117 +2,144 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from kbl.engine.codebook import Codebook
 from kbl.engine.columns.index import CHUNK
-from kbl.engine.columns.keys import Array, Bounds, Columns, Packer, bounds_of, missing_from, sorted_distinct
-from kbl.engine.columns.relation import ColumnSet, as_columns
+from kbl.engine.columns.keys import Array, Bounds, Columns, Packer, Sieve, bounds_of, contains, kept, sorted_distinct
+from kbl.engine.columns.relation import ColumnSet, PackedSet, as_columns
 from kbl.engine.relations import Relation
 
 _FLAGS_ALWAYS, _FLAGS_PER_ROW = 1 << 22, 16
 
 
-class _Run:
-    def __init__(self, keys: Array, owner: GrowingColumns) -> None:
-        self.keys, self._packer, self._arity, self._book = keys, owner.packer, owner.arity, owner.book
-
-    @cached_property
-    def rows(self) -> ColumnSet:
-        return ColumnSet(self._arity, self._packer.unpack(self.keys), self._book, self._packer.bounds)
-
-
 class GrowingColumns:
     """Runs shrink geometrically, so a row is merged only a few times.
 
-    Where the possible keys are few enough, a table of flags says which are present, and spares searching the runs.
+    Where the possible keys are few enough, a table of flags says which are present. Otherwise a sieve says which may
+    be, and only those are searched for in the runs.
     """
 
     def __init__(self, arity: int, book: Codebook) -> None:
-        self.arity, self.book = arity, book
-        self.packer = Packer([(0, 0)] * max(arity, 1))
+        self._arity, self._book = arity, book
+        self._packer = Packer([(0, 0)] * max(arity, 1))
         self.offered: list[Array] = []
-        self.offered_rows = 0
-        self._runs: list[_Run] = []
+        self.surely_offered = 0
+        """How many different rows were on offer when they were last counted."""
+        self._offered_rows = self._size = self._sieve_capacity = 0
+        self._runs: list[Array] = []
+        self._parts: dict[int, tuple[Array, ColumnSet]] = {}
         self._flags: Array | None = None
-        self._size = self.compacted = 0
+        self._sieve: Sieve | None = None
+        self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return self._size
 
     def offer(self, rows: Relation) -> None:
         if len(rows):
-            self.offer_columns(as_columns(rows, self.arity, self.book).columns)
+            self.offer_columns(as_columns(rows, self._arity, self._book).columns)
 
     def offer_columns(self, columns: Columns) -> None:
-        self.make_room([bounds_of(column) for column in columns])
-        keys = self.packer.pack(columns)
-        if self._flags is None and self.packer.span <= max(
-            _FLAGS_ALWAYS, _FLAGS_PER_ROW * (self._size + self.offered_rows)
-        ):
-            self._flags = np.zeros(self.packer.span, dtype=bool)
+        """Several threads may offer at once."""
+        bounds, packer = [bounds_of(column) for column in columns], self._packer
+        keys = packer.pack(columns) if packer.covers(bounds) else None
+        with self._lock:
+            if keys is None or packer is not self._packer:
+                self.make_room(bounds)
+                keys = self._packer.pack(columns)
+            self._accept(keys)
+
+    def _accept(self, keys: Array) -> None:
+        affordable = max(_FLAGS_ALWAYS, _FLAGS_PER_ROW * (self._size + self._offered_rows))
+        if self._flags is None and self._packer.span <= affordable:
+            self._flags, self._sieve = np.zeros(self._packer.span, dtype=bool), None
             for run in self._runs:
-                self._flags[run.keys] = True
+                self._flags[run] = True
             keys = np.concatenate([*self.offered, keys])
-            self.offered, self.offered_rows = [], 0
+            self.offered, self._offered_rows = [], 0
         if self._flags is not None:
-            keys = keys.compress(~self._flags.take(keys))
+            keys = kept(keys, ~self._flags.take(keys))
             self._flags[keys] = True
         if len(keys):
             self.offered.append(keys)
-            self.offered_rows += len(keys)
-        if self.offered_rows > 4 * self.compacted + 64 * CHUNK:  # keep repeats from filling the memory
-            self.offered = [self._new_keys()]
-            self.offered_rows = self.compacted = len(self.offered[0])
+            self._offered_rows += len(keys)
+        if self._offered_rows > 4 * self.surely_offered + 128 * CHUNK:  # keep repeats from filling the memory
+            self.offered = [self._offered_keys()]
+            self._offered_rows = self.surely_offered = len(self.offered[0])
 
     def make_room(self, bounds: Sequence[Bounds]) -> None:
-        old = self.packer
-        if not self._size and not self.offered:
-            self.packer, self._flags = (
-                (old, self._flags) if old.span > 1 and old.covers(bounds) else (Packer(bounds), None)
-            )
-        elif not old.covers(bounds):
-            self.packer, self._flags = Packer(list(map(_widened, old.bounds, bounds))), None
-            self.offered = [self.packer.pack(old.unpack(keys)) for keys in self.offered]
-            self._runs = [_Run(self.packer.pack(old.unpack(run.keys)), self) for run in self._runs]
+        old = self._packer
+        if old.covers(bounds):
+            return
+        self._packer = Packer(list(map(_widened, old.bounds, bounds)) if self._size or self.offered else bounds)
+        self._flags = self._sieve = None
+        self.offered = [self._packer.pack(old.unpack(keys)) for keys in self.offered]
+        self._runs = [self._packer.pack(old.unpack(run)) for run in self._runs]
+        if self._packer.wide:  # their hashes, and so their order, have changed
+            self._runs = list(map(sorted_distinct, self._runs))
 
-    def _new_keys(self) -> Array:
-        return sorted_distinct(np.concatenate(self.offered) if len(self.offered) > 1 else self.offered[0])
+    def _offered_keys(self) -> Array:
+        if not self.offered:
+            return self._packer.pack([np.zeros(0, dtype=np.int32)] * len(self._packer.bounds))
+        self.offered = [np.concatenate(self.offered) if len(self.offered) > 1 else self.offered[0]]
+        return sorted_distinct(self.offered[0])
 
     def advance(self) -> ColumnSet:
-        keys = self._new_keys() if self.offered else self._no_keys()
-        for run in self._runs if self._flags is None else ():
-            keys = missing_from(run.keys, keys)
-        self.offered, self.offered_rows, self.compacted = [], 0, 0
-        new = _Run(keys, self)
+        keys = self._offered_keys()
+        self.offered, self._offered_rows, self.surely_offered = [], 0, 0
+        if self._runs and len(keys) and self._flags is None:
+            keys = self._unseen(keys)
         if len(keys):
             self._size += len(keys)
-            self._runs.append(new)
-            while len(self._runs) > 1 and len(self._runs[-2].keys) < 2 * len(self._runs[-1].keys):
-                self._merge(2)
-        return new.rows
+            self._runs.append(keys)
+        return self._rows(keys)
 
-    def _merge(self, count: int) -> None:
-        keys = np.concatenate([run.keys for run in self._runs[-count:]])
-        keys.sort(kind="stable")
-        self._runs[-count:] = [_Run(keys, self)]
+    def _unseen(self, keys: Array) -> Array:
+        if self._sieve is None or self._size > self._sieve_capacity:
+            self._sieve_capacity = 4 * (self._size + len(keys))
+            self._sieve = Sieve(self._sieve_capacity // 2)
+            for run in self._runs:
+                self._sieve.add(run)
+        suspects, unseen = self._sieve.suspects(keys), np.ones(len(keys), dtype=bool)
+        suspected = keys.take(suspects)
+        for run in self._merged_runs():
+            unseen[suspects.compress(contains(run, suspected))] = False
+        keys = kept(keys, unseen)
+        self._sieve.add(keys)
+        return keys
 
-    def _no_keys(self) -> Array:
-        return self.packer.pack([np.zeros(0, dtype=np.int32)] * len(self.packer.bounds))
+    def _merged_runs(self) -> list[Array]:
+        """Merged only when they are read, and only past a few, since searching a run costs less than merging it."""
+        runs = self._runs
+        while len(runs) > 4:
+            count, size = 1, len(runs[-1])
+            while count < len(runs) and len(runs[-count - 1]) < 2 * size:
+                count, size = count + 1, size + len(runs[-count - 1])
+            if count < 4:
+                break
+            merged = np.concatenate(runs[-count:])
+            merged.sort(kind="stable" if self._packer.wide else "quicksort")
+            runs[-count:] = [merged]
+        return runs
+
+    def _rows(self, *runs: Array) -> ColumnSet:
+        return PackedSet(self._arity, [(self._packer, keys) for keys in runs], self._book)
 
     def parts(self) -> list[ColumnSet]:
-        return [run.rows for run in self._runs]
+        """Each keeps its indexes for as long as its run stands."""
+        with self._lock:
+            self._parts = {id(run): self._parts.get(id(run)) or (run, self._rows(run)) for run in self._merged_runs()}
+            return [rows for _, rows in self._parts.values()]
 
     def total(self) -> ColumnSet:
-        if len(self._runs) == 1:
-            return self._runs[0].rows
-        return _Run(np.concatenate([self._no_keys(), *(run.keys for run in self._runs)]), self).rows
+        return self._rows(*self._runs or [self._offered_keys()[:0]])
 
     def waiting(self) -> ColumnSet:
-        return _Run(self._new_keys() if self.offered else self._no_keys(), self).rows
+        return self._rows(self._offered_keys())
 
 
 def _widened(old: Bounds, new: Bounds) -> Bounds:

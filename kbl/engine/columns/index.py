@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kbl.engine.columns.keys import Array, Bounds, Columns, Packer, run_starts, sorting_order
+from kbl.engine.columns.keys import Array, Bounds, Columns, Packer, Sieve, run_starts, sorting_order
 
 CHUNK = 1 << 16
 """Rows handled at a time: few enough to stay in the processor's cache."""
@@ -29,6 +29,7 @@ class KeyIndex:
             starts, counts = np.zeros((2, self._packer.span + 1), dtype=np.int32)
             starts[self._keys], counts[self._keys] = self._starts[:-1], self._counts[:-1]
             self._keys, self._starts, self._counts = None, starts, counts
+        self._sieve: Sieve | None = None
         self._sorted: dict[int, Array] = {}
 
     def in_key_order(self, position: int, column: Array) -> Array:
@@ -45,11 +46,28 @@ class KeyIndex:
                 outside = beyond if outside is None else outside | beyond
         slots = self._packer.pack(keys)
         if self._keys is not None:
-            packed, slots = slots, self._keys.searchsorted(slots)
-            absent = self._keys.take(slots, mode="clip") != packed
-            outside = absent if outside is None else outside | absent
+            slots = self._search(self._keys, slots)
         if outside is not None:
             np.putmask(slots, outside, len(self._counts) - 1)
+        return slots
+
+    def _search(self, known: Array, keys: Array) -> Array:
+        slots = np.full(len(keys), len(known))
+        suspects = np.arange(len(keys))
+        if len(keys) > 1000:
+            if self._sieve is None:
+                sieve = Sieve(2 * len(known))
+                sieve.add(known)
+                self._sieve = sieve
+            suspects = self._sieve.suspects(keys)
+            if len(known) > CHUNK and not self._packer.wide:  # searching in order stays in the cache
+                suspects = suspects.take(
+                    sorting_order(keys.take(suspects) & (self._packer.span - 1), self._packer.span)
+                )
+            keys = keys.take(suspects)
+        places = known.searchsorted(keys)
+        found = known.take(places, mode="clip") == keys
+        slots[suspects.compress(found)] = places.compress(found)
         return slots
 
     def counts(self, keys: Columns) -> Array:

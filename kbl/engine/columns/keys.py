@@ -13,12 +13,32 @@ Bounds: TypeAlias = tuple[int, int]
 """The lowest and highest code of a column."""
 
 
+# Once glibc has freed a block this large, it keeps smaller ones for reuse rather than faulting fresh pages in for
+# every temporary array, which otherwise takes half the time. The block is never touched, so it costs nothing.
+np.empty(16 << 20, dtype=np.uint8)
+
+_MIXER = np.int64(-7046029254386353131)  # 2⁶⁴ divided by the golden ratio
+_HASH_BITS = 34
+
+
+def _words_of(keys: Array) -> Array:
+    return keys.view(">i8").reshape(len(keys), keys.itemsize // 8)
+
+
+def hashes(keys: Array, bits: int) -> Array:
+    mixed = np.multiply(_words_of(keys)[:, 0] if keys.dtype.kind == "S" else keys, _MIXER, dtype=np.int64).view(
+        np.uint64
+    )
+    mixed >>= np.uint64(64 - bits)
+    return mixed.view(np.int64)
+
+
 def bounds_of(column: Array) -> Bounds:
     return (int(column.min()), int(column.max())) if len(column) else (0, 0)
 
 
 class Packer:
-    """Keys sort as their rows do. A row too wide for one integer becomes a byte string of several."""
+    """A row too wide for one integer becomes a byte string of several, led by their hash."""
 
     def __init__(self, bounds: Sequence[Bounds]) -> None:
         self.bounds = list(bounds)
@@ -47,10 +67,13 @@ class Packer:
     def pack(self, columns: Columns) -> Array:
         if not self.wide:
             return self._word(columns, self._words[0])
-        words = np.empty((len(columns[0]), len(self._words)), dtype=">i8")
-        for number, positions in enumerate(self._words):
-            words[:, number] = self._word(columns, positions)
-        return words.view(f"S{8 * len(self._words)}").ravel()
+        words = np.empty((len(columns[0]), 1 + len(self._words)), dtype=">i8")
+        mixed: Any = 0
+        for number, positions in enumerate(self._words, 1):
+            word = words[:, number] = self._word(columns, positions)
+            mixed = (word ^ mixed ^ (mixed >> 29)) * _MIXER
+        words[:, 0] = hashes(mixed, _HASH_BITS)
+        return words.view(f"S{words.strides[0]}").ravel()
 
     def key_of(self, codes: Sequence[int]) -> Any:
         """The key of one row, or None if it is out of bounds."""
@@ -62,7 +85,7 @@ class Packer:
         return self.pack([np.array([code]) for code in codes])[0] if self.wide else self._type(key)
 
     def unpack(self, keys: Array) -> list[Array]:
-        words = keys.view(">i8").reshape(len(keys), len(self._words)).T if self.wide else [keys]
+        words = _words_of(keys).T[1:] if self.wide else [keys]
         columns = []
         for word, positions in zip(words, self._words, strict=True):
             shift = sum(self._bits[position] for position in positions)
@@ -83,10 +106,28 @@ def run_starts(ordered: Array) -> Array:
     return starts
 
 
+def kept(array: Array, mask: Array) -> Array:
+    """`array[mask]`, which is quick only when nearly all is kept; `compress` is when the mask is hard to predict."""
+    count = np.count_nonzero(mask)
+    return array if count == len(array) else array[mask] if count > 0.9 * len(array) else array.compress(mask)
+
+
 def sorted_distinct(keys: Array) -> Array:
-    """Sorts `keys` in place."""
-    keys.sort()
-    return keys.compress(run_starts(keys))
+    """May sort `keys` in place."""
+    if keys.dtype.kind != "S":
+        keys.sort()
+        return kept(keys, run_starts(keys))
+    # Byte strings are slow to sort, so only those with the same leading hash are compared as such.
+    leading = _words_of(keys)[:, 0].astype(np.int64)
+    order = sorting_order(leading, 1 << _HASH_BITS)
+    keys, alone = keys.take(order), run_starts(leading.take(order))
+    alone[:-1] &= alone[1:]
+    if alone.all():
+        return keys
+    tied = np.flatnonzero(~alone)
+    keys[tied] = ordered = np.sort(keys.take(tied))
+    alone[tied] = run_starts(ordered)
+    return kept(keys, alone)
 
 
 def sorting_order(keys: Array, span: int) -> Array:
@@ -102,9 +143,24 @@ def sorting_order(keys: Array, span: int) -> Array:
     return tagged
 
 
-def missing_from(ordered: Array, keys: Array) -> Array:
-    """The keys that the sorted, non-empty array lacks."""
-    return keys.compress(ordered.take(ordered.searchsorted(keys), mode="clip") != keys)
+def contains(ordered: Array, keys: Array) -> Array:
+    """For each key, whether the sorted, non-empty array has it."""
+    return ordered.take(ordered.searchsorted(keys), mode="clip") == keys  # type: ignore[no-any-return]
+
+
+class Sieve:
+    """A flag for each hash. It tells most absent keys at a glance, so that only the rest need be searched for."""
+
+    def __init__(self, capacity: int) -> None:
+        self._bits = (6 * capacity).bit_length()
+        self._flags = np.zeros(1 << self._bits, dtype=bool)
+
+    def add(self, keys: Array) -> None:
+        self._flags[hashes(keys, self._bits)] = True
+
+    def suspects(self, keys: Array) -> Array:
+        """The positions of the keys that may have been added."""
+        return np.flatnonzero(self._flags.take(hashes(keys, self._bits)))
 
 
 def distinct_rows(columns: Columns) -> tuple[list[Array], Array]:

@@ -91,6 +91,38 @@ class ColumnSet:
         return self._cached(("where", constants, repeats), select) if constants or repeats else self
 
 
+class PackedSet(ColumnSet):
+    """Disjoint arrays of keys, which are unpacked only if someone reads the columns."""
+
+    def __init__(self, arity: int, packed: Sequence[tuple[Packer, Array]], book: Codebook) -> None:
+        self.arity, self.book, self._packed = arity, book, packed
+        self._size = sum(len(keys) for _, keys in packed)
+        self._memo = {("bounds", i): pair for i, pair in enumerate(packed[0][0].bounds)} if len(packed) == 1 else {}
+
+    @classmethod
+    def joining(cls, parts: Sequence[Relation], arity: int, book: Codebook) -> PackedSet:
+        """For disjoint parts."""
+        packed: list[tuple[Packer, Array]] = []
+        for part in parts:
+            if isinstance(part, PackedSet) and part._packed:
+                packed += part._packed
+            else:
+                columns = as_columns(part, arity, book).columns
+                packed.append((packer := Packer(list(map(bounds_of, columns))), packer.pack(columns)))
+        return cls(arity, packed, book)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getattr__(self, name: str) -> Columns:
+        if name != "columns":
+            raise AttributeError(name)
+        if parts := [packer.unpack(keys) for packer, keys in self._packed]:
+            self.columns = parts[0] if len(parts) == 1 else list(map(np.concatenate, zip(*parts, strict=True)))
+            self._packed = ()
+        return self.columns
+
+
 class _LazyIndex:
     """Serves the row executor: decodes each group when it is first asked for, and all of them once many have been."""
 
@@ -121,7 +153,7 @@ class _LazyIndex:
 
 def as_columns(rows: Collection[Row], arity: int, book: Codebook) -> ColumnSet:
     """`rows` are distinct."""
-    if type(rows) is ColumnSet and rows.book is book:
+    if isinstance(rows, ColumnSet) and rows.book is book:
         return rows
     memo = rows.memo() if hasattr(rows, "memo") and len(rows) else {}
     if book not in memo:

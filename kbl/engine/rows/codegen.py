@@ -17,8 +17,8 @@ from kbl.logic.formulas import Pred
 from kbl.logic.terms import Compound, Row, Var
 
 Relations = Mapping[Pred, Relation]
-Step = Callable[[Any, Callable[[Row], None]], None]
-"""Takes the new rows, if the plan starts from them, and the function that receives each conclusion."""
+Step = Callable[[Callable[[Row], None], Any], None]
+"""Takes the function that receives each conclusion, and the new rows if the plan starts from them."""
 
 _MAX_LOOPS = 15  # Python allows 20 nested blocks in one function
 
@@ -58,7 +58,7 @@ class _Function:
         key = pred, positions
         return self._names.get(key) or self.define(key, f"{self.relation(pred)}.index({positions}).get")
 
-    def compile(self) -> Callable[[Relations], Any]:
+    def compile(self) -> Callable[[Any], Any]:
         unpack = f"{_tuple(f'c{i}' for i in range(len(self._constants)))} = constants"
         entry = _compiled("\n ".join(["def entry(relations, constants):", unpack, *self.lines]))
         constants = tuple(self._constants)
@@ -185,11 +185,11 @@ class _Loops:
         self._apply(goal, f"{known}[{group}]")
 
 
-def compile_plan(plan: Plan) -> Callable[[Relations], Step]:
+def compile_plan(plan: Plan) -> Callable[[Any], Step]:
     """The result fetches the plan's indexes once, and gives the step to run in each round."""
     function = _Function()
     loops = _Loops(plan, function).lines
-    function.lines += ["def step(delta, add):", *(f" {line}" for line in loops), "return step"]
+    function.lines += ["def step(add, delta):", *(f" {line}" for line in loops), "return step"]
     return function.compile()
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from kbl.engine.budget import Fault
 from kbl.engine.relations import Relation, RowSet, group_into
 from kbl.engine.rows.codegen import Relations
+from kbl.logic.builtins import FAULTS
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Row
 
@@ -46,7 +47,17 @@ class GrowingRows:
 class RowWorkspace:
     def __init__(self, growing: dict[Pred, GrowingRows], inputs: Relations) -> None:
         self.growing = growing
-        self._relations: Relations = ChainMap({pred: own.total() for pred, own in growing.items()}, inputs)  # type: ignore[arg-type]
+        self._inputs = inputs
+
+    def __getitem__(self, pred: Pred) -> Relation:
+        return self.growing[pred].total() if pred in self.growing else self._inputs[pred]
+
+    def start(self, plans: Sequence[Planned]) -> None:
+        for planned in plans:
+            try:
+                self.step(planned)(None)
+            except FAULTS as fault:
+                raise Fault(planned.plan.rule.source) from fault
 
     def step(self, planned: Planned) -> Callable[[Any], None]:
-        return partial(planned.row_code(self._relations), add=self.growing[planned.plan.rule.head].offered.add)
+        return partial(planned.row_code(self), self.growing[planned.plan.rule.head].offered.add)
