@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from kbl.engine.codebook import LARGEST_OWN_CODE, Codebook
-from kbl.engine.columns.coding import encode
 from kbl.engine.columns.keys import Array
 from kbl.engine.columns.relation import ColumnSet
 from kbl.logic.formulas import Pred
+from kbl.logic.terms import Value
 from kbl.store.draft import Draft
 from kbl.store.history import Batch
 from kbl.tables.arrays import Numbers, as_array
@@ -42,6 +42,7 @@ def add_coded_table(draft: Draft, name: str, table: Table, keys: Column, attribu
 
     def add(pred: Pred, columns: Sequence[Array], lines: Any) -> None:
         rows = ColumnSet(pred.arity, columns, book)
+        rows.memo()["unique", (0,)] = True
         draft.add_batch(Batch(pred, rows, table.source, lines, table_rows=True), rows)
 
     add(Pred(name, 1), [key_codes], lines)
@@ -62,8 +63,15 @@ def add_coded_rows(draft: Draft, pred: Pred, table: Table, columns: Sequence[Col
 
 
 def _codes(column: Column, book: Codebook) -> Array:
-    values = column.values
-    whole = isinstance(values, Numbers) and values.array.dtype.kind != "f"
-    if whole and 0 <= values[0] <= values[-1] <= LARGEST_OWN_CODE:
-        return np.asarray(values, dtype=np.int32).take(as_array(column.codes))
-    return encode(list(values), book).take(as_array(column.codes))
+    return _encoded(column.values, book).take(as_array(column.codes))
+
+
+def _encoded(distinct: Sequence[Value], book: Codebook) -> Array:
+    whole = isinstance(distinct, Numbers) and distinct.array.dtype.kind != "f"
+    if whole and (array := np.asarray(distinct))[0] >= 0 and array[-1] <= LARGEST_OWN_CODE:
+        return array.astype(np.int32)
+    values, known = list(distinct), len(book.values)
+    book.enter(values)
+    if book.values[known : known + len(values)] == values:  # all were new, as keys are, and so got codes in a row
+        return ~np.arange(known, known + len(values), dtype=np.int32)
+    return np.fromiter(map(book.codes.get, values, values), np.int32, len(values))

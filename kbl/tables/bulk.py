@@ -25,8 +25,9 @@ _EXACT_DIGITS = 15
 """A float keeps any decimal of this many digits."""
 
 
-def split_regular(body: bytes, separator: str, width: int, first_line: int) -> Split | None:
-    """The columns, and the line of each row. `body` ends in a line feed."""
+def split_regular(body: bytes, separator: str, numeric: list[bool], first_line: int) -> Split | None:
+    """The columns, and each row's line. `body` ends in a line feed. `numeric` says which columns may be numbers."""
+    width = len(numeric)
     if columns := _whole_numbers(body, separator.encode(), width):
         return columns, range(first_line, first_line + len(columns[0].codes))
     import polars as pl
@@ -45,7 +46,10 @@ def split_regular(body: bytes, separator: str, width: int, first_line: int) -> S
         frame = pl.read_csv(body, has_header=False, separator=separator, schema=schema).filter(~lines["empty"])
     except pl.exceptions.PolarsError:
         return None
-    columns = [_plain_numbers(series, separator) or _spellings(series) for series in frame]
+    columns = [
+        (may_be and _plain_numbers(series, separator)) or _spellings(series)
+        for series, may_be in zip(frame, numeric, strict=True)
+    ]
     return columns, np.flatnonzero(~lines["empty"].to_numpy()) + first_line
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from kbl.logic.errors import InputError, Place, Source
 from kbl.logic.limits import MAX_TEXT
 from kbl.tables.grid import HEAD_ROWS, Record, assemble, find_heading, table_of_rows, usual_width
+from kbl.tables.inference import Declared
 from kbl.tables.table import Table
 
 BULK = 300_000
@@ -21,14 +22,14 @@ _SEPARATORS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=([^\w\n"])"?\n')
 
 
-def read_delimited(source: Source, text: str, usual: str, width: int | None) -> Table:
+def read_delimited(source: Source, text: str, usual: str, width: int | None, declared: Declared) -> Table:
     """`usual` is the separator that the file's name promises. With a `width` to expect, there is no header."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
     if hinted := _EXCEL_HINT.match(text):
         separator, text = hinted[1], text[hinted.end() - 1 :]
     else:
         separator = _separator(text[: 2**20], usual, width)
-    table = len(text) >= BULK and _read_in_bulk(source, text, separator, width is None)
+    table = len(text) >= BULK and _read_in_bulk(source, text, separator, width is None, declared)
     table = table or table_of_rows(source, *_split(source, text, separator), header=width is None)
     table.separator = separator
     return table
@@ -83,12 +84,14 @@ def _split(source: Source, text: str, separator: str) -> tuple[list[list[str]], 
     raise InputError.of("bad-quotes", f"row {line}: a quoted cell is broken ({reason})", Place(source, line), hint)
 
 
-def _read_in_bulk(source: Source, text: str, separator: str, header: bool) -> Table | None:
+def _read_in_bulk(source: Source, text: str, separator: str, header: bool, declared: Declared) -> Table | None:
     from kbl.tables.bulk import split_regular
 
     heading = find_heading(source, _head(text, separator), header)
-    *above, body = text.split("\n", heading.line)
-    if not heading.names or "".join(above).count('"') % 2 or not separator.isascii() or separator == " ":
+    *above, body = text.encode().split(b"\n", heading.line)
+    unfinished = len(above) < heading.line or b"".join(above).count(b'"') % 2
+    if unfinished or not heading.names or not separator.isascii() or separator == " ":
         return None
-    found = split_regular(body.rstrip("\n").encode() + b"\n", separator, len(heading.names), heading.line + 1)
+    numeric = [declared.get(name, "number") == "number" for name in heading.names]
+    found = split_regular(body.rstrip(b"\n") + b"\n", separator, numeric, heading.line + 1)
     return found and assemble(source, heading, *found)

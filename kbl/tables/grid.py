@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import fsum, isclose
-from statistics import multimode
+from statistics import median, multimode
 from typing import NamedTuple
 
 from kbl.logic.errors import Diagnostic, InputError, Place, Source
@@ -66,24 +66,17 @@ def _is_number(cell: str) -> bool:
 
 
 def _header_position(head: Sequence[Record]) -> int:
-    """The first row, unless a later one is much fuller than all above it and reads as names."""
+    """The first row that fills the table's width, if it reads as names and those above it are much emptier."""
     width = max(multimode(len(record.cells) for record in head))
-    position, fullest = 0, len(head[0].filled)
-    if len(head[0].cells) == width and all(cell.strip() for cell in head[0].cells[1:]):
-        return 0
-    for later, record in enumerate(head[1:], 1):
-        filled, after_gap = record.filled, record.line > head[later - 1].line + 1
-        if len(filled) >= 2 * fullest or (after_gap and len(filled) > fullest):
-            numbers = sum(map(_is_number, filled))
-            if len(record.cells) < width or numbers > (len(filled) - 1 if fullest == 1 else 0):
-                break
-            position = later
-        elif len(filled) == width:
-            break
-        fullest = max(fullest, len(filled))
-        if position and 2 * fullest > width and len(filled) == width:
-            break
-    return position
+    sizes = [len(record.filled) for record in head]
+    full = max(size for size, record in zip(sizes, head, strict=True) if len(record.cells) == width)
+    position = next(n for n, record in enumerate(head) if sizes[n] + (not record.cells[0].strip()) >= full)
+    above, numbers = max(sizes[:position], default=0), sum(map(_is_number, head[position].filled))
+    set_apart = position and head[position].line > head[position - 1].line + 1
+    emptier = 2 * above <= sizes[position] or (set_apart and above < sizes[position])
+    if emptier and median(sizes[position:]) > above and (not numbers or (above == 1 and numbers < sizes[position])):
+        return position
+    return next(n for n, size in enumerate(sizes) if size > 1) if full > 2 else 0
 
 
 def table_of_rows(source: Source, rows: Sequence[Sequence[str]], lines: Sequence[int], header: bool) -> Table:

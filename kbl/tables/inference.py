@@ -6,6 +6,7 @@ import datetime
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -22,6 +23,8 @@ Declared = Mapping[str, ColumnType]
 _NEVER_A_WORD = frozenset({"?", "N/A", "n/a", "#N/A", "NULL", "\\N"})
 _NO_VALUE = _NEVER_A_WORD | {"NA", "na", "n.a.", "NaN", "nan", "NaT", "null", "None", "-", "--", "–", "—", "."}
 _BOOLEANS = {spell(word): word for word in ("true", "false") for spell in (str.lower, str.upper, str.title)}
+_INVISIBLE = {"\u00a0": " ", "\u200b": "", "\ufeff": "", "\0": ""}
+_KNOWN_BY_THEIR_TEXT = {"UUID", "Interval", "Period", "Timedelta", "timedelta"}
 _STRAY_SHARE = 0.05
 
 
@@ -31,7 +34,8 @@ def typed(table: Table, declared: Declared, as_facts: bool = False) -> Table:
     @cache
     def marks() -> set[str | None]:
         spelled = (column.values for column in table.columns if column.form == "spelled")
-        return set(map(numerals.proven_mark, spelled)) - {None}
+        split_in_bulk = (value for column in table.columns if column.form == "values" for value in column.values[:1000])
+        return {*map(numerals.proven_mark, spelled), *("." for value in split_in_bulk if value % 1)} - {None}
 
     columns = [_Typing(table, column, declared.get(column.name), as_facts, marks).result() for column in table.columns]
     raise_errors(table.diagnostics)
@@ -40,6 +44,8 @@ def typed(table: Table, declared: Declared, as_facts: bool = False) -> Table:
 
 def tidy(cells: Sequence[str]) -> list[str]:
     """Without stray spaces, and with accents composed."""
+    if any(map("".join(cells).__contains__, _INVISIBLE)):
+        cells = [cell.translate(str.maketrans(_INVISIBLE)) for cell in cells]
     return _composed(list(map(str.strip, cells)))
 
 
@@ -79,8 +85,8 @@ class _Typing:
     def _from_objects(self) -> Column:
         objects = self.column.values
         kinds = set(map(type, objects))
-        if kinds == {str}:
-            values: list[Any] = _composed(list(objects))
+        if kinds in ({str}, {int}):
+            values: list[Any] = _composed(list(objects)) if str in kinds else list(objects)
         elif all(issubclass(kind, datetime.datetime) for kind in kinds):
             values = dates.as_iso(objects)
         else:
@@ -101,8 +107,10 @@ class _Typing:
         return (not lenient and self._uniform(numbers, "number", "as they are")) or self.column
 
     def _value(self, thing: Any) -> Any:
+        if type(thing).__name__ in _KNOWN_BY_THEIR_TEXT:
+            return str(thing)
         try:
-            return None if isinstance(thing, float) and thing != thing else from_python(thing)
+            return None if isinstance(thing, float | Decimal) and str(thing).lower() == "nan" else from_python(thing)
         except (InputError, RecursionError):
             if not any(problem.code == "bad-value" for problem in self.table.diagnostics):
                 hint = "a cell holds text, a finite number, a boolean, a date or a list of these"
@@ -112,10 +120,14 @@ class _Typing:
     def _as_numbers(self) -> Column | None:
         cells = self.column.values
         if not self.declared:
-            if not numerals.may_hold_numbers(cells) or numerals.mixes_currencies(cells):
+            if not numerals.may_hold_numbers(cells):
                 return None
             if code := numerals.first_code(cells):
                 return self._cell_by_cell(code) if self.as_facts else None
+            if self.as_facts and numerals.has_units(cells):
+                return self._cell_by_cell()
+            if numerals.mixes_currencies(cells):
+                return None
         numbers = self._numbers(cells)
         if self.as_facts and not self.declared and len(numbers) < len(cells):
             return self._cell_by_cell()
@@ -142,17 +154,17 @@ class _Typing:
             self._report("ambiguous-number", doubtful[:1], f"may be {first} or {second}", hint)
         return with_point
 
-    def _cell_by_cell(self, code: str | None = None) -> Column:
+    def _cell_by_cell(self, code: str | None = None) -> Column | None:
         cells = self.column.values
         values = list(map(numerals.read_plain, cells))
         words = [value for value in values if type(value) is str]
         if code and (twin := next((cell for cell in cells if cell.isdigit() and cell[0] != "0"), None)):
             hint = "to have both as text, pick the columns by header and declare them: @columns (name: text)"
             self._report("mixed-column", [code], f"is text, while {twin} is a number", hint, "warning")
-        elif len(words) == 1 < len(values) - 4 and len(self._rows(words)) == 1:
+        elif len(words) == 1 == len(rows := self._rows(words)) and len(values) > (5 if rows[0] else 2):
             hint = "correct it; if this row is a header, pick the columns by it, as in @facts edge(src, dst)"
             self._report("mixed-column", words, "is the one word among numbers", hint, "warning")
-        return self.column.replacing(values, "text" if len(words) == len(values) else "any")
+        return self.column.replacing(values) if len(words) < len(values) else None
 
     def _as_dates(self) -> Column | None:
         cells = self.column.values

@@ -67,6 +67,10 @@ def first_code(cells: Iterable[str]) -> str | None:
     return next(filter(_CODE.fullmatch, cells), None)
 
 
+def has_units(cells: Iterable[str]) -> bool:
+    return any(map("".join(cells).__contains__, f"({_CURRENCIES}"))
+
+
 def mixes_currencies(cells: Iterable[str]) -> bool:
     text = "".join(cells)
     return sum(symbol in text for symbol in _CURRENCIES) > 1

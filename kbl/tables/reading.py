@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,12 +33,12 @@ def read_table(
     The rows are read as facts if columns are `picked`, or if there is no header. `width` is how many are expected.
     """
     with collector_paused():
-        table = _cells(path, named_at, None if header else width)
+        table = _cells(path, named_at, None if header else width, declared or {})
         return _finished(table, declared, bool(picked) or not header, picked, named_at)
 
 
 def table_from_frame(frame: Any, name: str, declared: Declared | None = None, as_facts: bool = False) -> Table:
-    """From a pandas or polars frame, or from a DB-API cursor that has run a query."""
+    """From a pandas or polars frame, a list of dicts, or a DB-API cursor that has run a query."""
     if hasattr(frame, "iloc") or hasattr(frame, "lazy"):
         from kbl.tables.frames import frame_columns
 
@@ -47,8 +47,12 @@ def table_from_frame(frame: Any, name: str, declared: Declared | None = None, as
         from kbl.tables.records import cursor_columns
 
         columns = cursor_columns(frame)
+    elif isinstance(frame, list) and all(isinstance(row, Mapping) for row in frame):
+        from kbl.tables.records import record_columns
+
+        columns = record_columns(frame)
     else:
-        hint = "pass a pandas or polars frame, or a cursor that has run a query"
+        hint = "pass a pandas or polars frame, a list of dicts, or a cursor that has run a query"
         raise InputError.of("not-a-table", f"a {type(frame).__name__} is not a table", hint=hint)
     return _finished(_numbered(Source(f"<{name}>"), columns), declared, as_facts)
 
@@ -62,7 +66,7 @@ def table_from_sql(
     return _finished(_numbered(Source(f"<{name}>"), sql_columns(connection, sql, parameters)), declared, as_facts)
 
 
-def _cells(path: Path, named_at: Place | None, width: int | None) -> Table:
+def _cells(path: Path, named_at: Place | None, width: int | None, declared: Declared) -> Table:
     """Each format's module is imported only for a file of that format."""
     source, suffix = Source(str(path)), path.suffix.lower()
     if suffix == ".parquet":
@@ -84,7 +88,7 @@ def _cells(path: Path, named_at: Place | None, width: int | None) -> Table:
         return read_json_lines(source, read_text(path, named_at), header=width is None)
     from kbl.tables.delimited import read_delimited
 
-    return read_delimited(source, read_text(path, named_at), "\t" if suffix in _TABBED else ",", width)
+    return read_delimited(source, read_text(path, named_at), "\t" if suffix in _TABBED else ",", width, declared)
 
 
 def _numbered(source: Source, columns: Sequence[Column]) -> Table:

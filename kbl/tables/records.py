@@ -4,33 +4,46 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import date, datetime
 from decimal import Decimal
+from functools import cache
+from itertools import chain
 from typing import Any
 
 from kbl.logic.errors import InputError, Place, Source
+from kbl.logic.terms import Compound
 from kbl.tables.table import Column, Table, quoted
 
+_MANY = 10_000
 _QUERY = re.compile(r"\s*(?:\(|--|/\*|(?:select|with|values|from|table)\s)", re.IGNORECASE)
 
 
 def object_column(name: str, cells: Sequence[Any]) -> Column:
     kinds = set(map(type, cells)) - {type(None)}
-    if kinds <= {str, int, float, Decimal} or (
-        len(kinds) == 1 and kinds.isdisjoint({list, tuple}) and _hashable(kinds)
-    ):
+    if kinds == {float} and len(cells) > _MANY:
+        import numpy as np
+
+        from kbl.tables.arrays import number_column
+
+        return number_column(name, np.array(cells, dtype=float))
+    if kinds <= {str, int, float, Decimal, Compound} or kinds in ({bool}, {date}, {datetime}):
         return Column.of(name, cells, "objects")
-    return Column(name, cells, list(range(len(cells))), "objects")  # as keys of a dict, True and 1 would be one
+    # Other objects may be unhashable, and as keys of a dict True and 1 would be one.
+    by_identity = Column.of(name, [None if cell is None else id(cell) for cell in cells], "objects")
+    return replace(by_identity, values=list({id(cell): cell for cell in cells if cell is not None}.values()))
 
 
-def _hashable(kinds: set[type]) -> bool:
-    return all(kind.__hash__ is not None for kind in kinds)
+def record_columns(rows: Sequence[Mapping[Any, Any]]) -> list[Column]:
+    """A key that a row lacks is an empty cell."""
+    names = dict.fromkeys(chain.from_iterable(rows))
+    return [object_column(str(name), [row.get(name) for row in rows]) for name in names]
 
 
 def read_json_lines(source: Source, text: str, header: bool) -> Table:
-    """An object a line, in which a key that is absent is an empty cell. With no header, arrays will do too."""
-    decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_flattened)
+    """An object a line. With no header, arrays will do too."""
+    decoder = json.JSONDecoder(parse_float=cache(Decimal), object_pairs_hook=_flattened)
     rows, lines = [], []
     for line, content in enumerate(text.split("\n"), 1):
         if content.strip():
@@ -44,11 +57,12 @@ def read_json_lines(source: Source, text: str, header: bool) -> Table:
             lines.append(line)
     if header and not rows:
         raise InputError.of("empty-table", "the file is empty", Place(source), "a table needs at least one object")
-    columns = []
-    for name in dict.fromkeys(name for row in rows for name in row):
-        column = object_column(name.strip(), [row.get(name) for row in rows])
-        columns.append(replace(column, form="words") if set(map(type, column.values)) == {str} else column)
-    return Table(source, columns, lines)
+    columns = record_columns(rows)
+    return Table(source, [replace(c, form="words") if _all_text(c) else c for c in columns], lines)
+
+
+def _all_text(column: Column) -> bool:
+    return set(map(type, column.values)) == {str}
 
 
 def _row(found: Any, header: bool) -> dict[str, Any]:
@@ -61,9 +75,10 @@ def _row(found: Any, header: bool) -> dict[str, Any]:
 
 def _flattened(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """The key `city` of an inner object `address` becomes `address.city`."""
-    if dict in {type(value) for _, value in pairs}:
-        pairs = list(_leaves(pairs))
-    if len(flat := dict(pairs)) < len(pairs):
+    flat = dict(pairs)
+    if dict in map(type, flat.values()):
+        flat = dict(pairs := list(_leaves(pairs)))
+    if len(flat) < len(pairs):
         keys = [key for key, _ in pairs]
         raise ValueError(f"the key {quoted(max(flat, key=keys.count))} stands twice")
     return flat

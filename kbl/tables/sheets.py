@@ -15,7 +15,7 @@ _EXACT_BELOW = 2**53
 
 
 def read_sheet(source: Source, data: bytes, name: str, header: bool) -> Table:
-    """The sheet of this name, or with no name the first visible one that is not empty."""
+    """The sheet of this name, or with no name the first visible one that holds a table."""
     try:
         sheet, others = _chosen(source, CalamineWorkbook.from_filelike(io.BytesIO(data)), name)
         cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -40,10 +40,16 @@ def _chosen(source: Source, workbook: CalamineWorkbook, name: str) -> tuple[Cala
         return workbook.get_sheet_by_name(name, load_merged_cells=True), []
     usable = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
     names = [sheet.name for sheet in workbook.sheets_metadata if (sheet.typ, sheet.visible) == usable]
-    for position, candidate in enumerate(() if name else names, 1):
-        sheet = workbook.get_sheet_by_name(candidate, load_merged_cells=True)
-        if sheet.height or position == len(names):
-            return sheet, names[position:]
+    if names and not name:
+        sheets = (workbook.get_sheet_by_name(each, load_merged_cells=True) for each in names)
+        passed = []
+        for sheet in sheets:
+            passed.append(sheet)
+            if min(sheet.height, sheet.width) > 1:
+                break
+        else:
+            sheet = max(passed, key=lambda sheet: sheet.height)
+        return sheet, [other for other in names if other != sheet.name]
     hint = f"its sheets are {', '.join(workbook.sheet_names)}"
     raise InputError.of("no-sheet", f"the workbook has no sheet {name or 'that is visible'}", Place(source), hint)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from operator import is_
 from typing import Any, Literal, TypeAlias
 
 from kbl.logic.errors import Diagnostic, InputError, Place, Source
@@ -39,7 +40,7 @@ class Column:
 
     def replacing(self, values: Sequence[Any], kind: ColumnType = "any") -> Column:
         """With a new value, or None, in place of each old one. Values that have become equal are merged."""
-        if values == self.values and None not in values:
+        if all(map(is_, values, self.values)):
             return Column(self.name, values, self.codes, kind=kind)
         merged = Column.of(self.name, values, "values")
         moves = [*merged.codes, -1]

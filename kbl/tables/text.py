@@ -4,14 +4,9 @@ from pathlib import Path
 
 from kbl.logic.errors import InputError, Place
 
-MAX_FILE_BYTES = 2**31
-
 
 def read_bytes(path: Path, named_at: Place | None = None) -> bytes:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            message = f"{path} is larger than {MAX_FILE_BYTES:,} bytes"
-            raise InputError.of("file-too-large", message, named_at, "split it, or keep only the columns that you need")
         return path.read_bytes()
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)

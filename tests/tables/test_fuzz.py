@@ -1,0 +1,93 @@
+import csv
+import io
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import kbl
+from kbl.logic.values import from_python
+from kbl.tables.arrays import number_column
+from kbl.tables.reading import read_table
+
+NUMBERS = ["0", "1", "12", "-3", "0.5", "1.50", "1.234", "1e3", "9007199254740993", "0.30000000000000004", ""]
+ODD = [
+    "007",
+    "1,5",
+    "1,234",
+    "5%",
+    "NA",
+    "?",
+    "x",
+    "中",
+    " ",
+    "TRUE",
+    "Total",
+    "01/02/2024",
+    "2024-01-15",
+    'a"b',
+    "a\nb",
+]
+PIECES = [
+    *NUMBERS,
+    *ODD,
+    *",,,;\t\n\n\n\"'{}[]:%\\",
+    "sep=",
+    "# ",
+    '{"a":',
+    "@attribute a ",
+    "real",
+    "date ",
+    "@data\n",
+]
+PREFIXES = {"csv": "", "tsv": "", "jsonl": '{"a": ', "arff": "@attribute a {x,1}\n@attribute b real\n@data\n"}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("fuzz")
+
+
+def outcome(path, bulk_from=10**9, **options):
+    with patch("kbl.tables.delimited.BULK", bulk_from):
+        try:
+            table = read_table(path, **options)
+        except kbl.InputError as error:
+            assert all(problem.place for problem in error.diagnostics)
+            return str(error)
+    columns = [(column.name, column.kind, list(map(repr, column.cells()))) for column in table.columns]
+    assert all(len(set(column.values)) == len(column.values) for column in table.columns)
+    assert all(len(cells) == len(table.lines) for *_, cells in columns)
+    return columns, list(map(int, table.lines)), list(map(str, table.diagnostics))
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(list(PREFIXES)), st.booleans(), st.lists(st.sampled_from(PIECES), max_size=25), st.booleans())
+def test_any_text_gives_a_table_or_a_located_message(folder, suffix, prefixed, pieces, header):
+    path = folder / f"t.{suffix}"
+    path.write_bytes((PREFIXES[suffix] * prefixed + "".join(pieces)).encode())
+    assert outcome(path, header=header) == outcome(path, 0, header=header)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.tuples(*map(st.sampled_from, [NUMBERS, NUMBERS[:3], NUMBERS + ODD])), max_size=5),
+    st.sampled_from(",;\t"),
+    st.sampled_from([None, "text", "number", "any"]),
+    st.booleans(),
+)
+def test_a_large_file_is_read_as_a_small_one_is(folder, rows, separator, declared, header):
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows([("a", "b", "c")] * header + rows)
+    path = folder / "t.csv"
+    path.write_bytes(text.getvalue().encode())
+    options = {"header": header, "width": 3, "declared": {"a": declared} if declared else {}}
+    assert outcome(path, **options) == outcome(path, 0, **options)
+
+
+@given(st.lists(st.floats(allow_infinity=False, allow_nan=False), min_size=1))
+def test_floats_in_bulk_enter_as_single_ones_do(floats):
+    column = number_column("x", np.array(floats))
+    expected = [repr(from_python(number)) for number in floats]
+    assert list(map(repr, column.cells())) == [repr(column.values[code]) for code in column.codes] == expected
