@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from kbl.logic.errors import Diagnostic, InputError, raise_errors
 from kbl.logic.memory import collector_paused
@@ -20,7 +21,7 @@ from kbl.syntax.tokens import ENDS_OPERAND, Token, unclosed_brackets
 
 @dataclass(frozen=True)
 class Faulty(Statement):
-    """Stands for a statement that could not be read, so that the checker does not miss the names in it."""
+    """Stands for a statement that could not be read, so that the checker does not miss the names it would define."""
 
     names: frozenset[str]
 
@@ -31,52 +32,64 @@ class Parsed:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-def parse(text: str, name: str = "<text>", prolog: bool = False) -> Parsed:
-    lexer, parsed = Lexer(text, name, prolog), Parsed()
-    flat = FlatFacts(lexer)
-    above: list[Token] = []  # the clause before, if it had no stop
-    with collector_paused():
+class _Reader:
+    def __init__(self, lexer: Lexer) -> None:
+        self._lexer, self._parsed = lexer, Parsed()
+        self._above: list[Token] = []
+        """The clause before, if the next line could have been meant to go on with it."""
+        self._above_from = 0
+        """Where its statements start."""
+
+    def read(self) -> Parsed:
+        lexer, flat = self._lexer, FlatFacts(self._lexer)
         while lexer.skip_blanks():
+            above, self._above = self._above, []
             if above and line_ends.indented_under(lexer, above):
-                parsed.diagnostics.append(line_ends.forgotten_and(lexer, above, "the next one is indented under it"))
-                _skip_faulty(lexer, above, parsed)
-                above = []
+                self._forgotten_and(above, [], "the next one is indented under it", stopped=False)
             elif line_ends.arrow_of(above) not in ("IF", "NECK") and (facts := flat.read()):
-                parsed.statements += facts
-                above = []
-            else:
-                above = _read_statement(lexer, above, parsed)
-    return parsed
+                self._parsed.statements += facts
+            elif (scanned := lexer.statement()).tokens:
+                self._statement(*scanned, above)
+        return self._parsed
+
+    def _statement(self, tokens: list[Token], stopped: bool, above: list[Token]) -> None:
+        lexer = self._lexer
+        try:
+            statements = _build(lexer, tokens)
+            if lexer.prolog and not stopped:
+                place = lexer.place(tokens[-1].start, len(tokens[-1].text))
+                raise InputError.of("syntax", "in a .pl file only a stop ends a clause", place, "add a stop or a comma")
+        except InputError as error:
+            self._parsed.diagnostics += error.diagnostics
+            self._give_up(tokens, stopped)
+            return
+        if above and (name := line_ends.shared_variable(lexer, above, tokens)):
+            self._forgotten_and(above, tokens, f"the next one also uses {name}", stopped)
+            return
+        if not stopped and line_ends.could_go_on(tokens):
+            self._above, self._above_from = tokens, len(self._parsed.statements)
+        self._parsed.statements += statements
+
+    def _forgotten_and(self, above: list[Token], below: list[Token], evidence: str, stopped: bool) -> None:
+        self._parsed.diagnostics.append(line_ends.forgotten_and(self._lexer, above, evidence))
+        del self._parsed.statements[self._above_from :]
+        self._give_up([*above, *below], stopped)
+
+    def _give_up(self, tokens: list[Token], stopped: bool) -> None:
+        """The lines that are indented under a faulty statement belong to it."""
+        while not stopped and self._lexer.skip_blanks() and line_ends.indented_under(self._lexer, tokens):
+            rest, stopped = self._lexer.statement()
+            tokens += rest
+        if arrow := line_ends.arrow_of(tokens):
+            at = next(i for i, token in enumerate(tokens) if token.kind == arrow)
+            concluded = tokens[at:] if arrow == "IMPLIES" else tokens[:at]
+            tokens = [token for token, after in pairwise([*concluded, tokens[at]]) if after.kind in ("_LPAR", arrow)]
+        self._parsed.statements.append(Faulty(frozenset(token.text for token in tokens)))
 
 
-def _read_statement(lexer: Lexer, above: list[Token], parsed: Parsed) -> list[Token]:
-    """Returns its tokens if the next line could have been meant to go on with it."""
-    tokens, stopped = lexer.statement()
-    if not tokens:
-        return []
-    try:
-        statements = _build(lexer, tokens)
-        if lexer.prolog and not stopped:
-            place = lexer.place(tokens[-1].start, len(tokens[-1].text))
-            raise InputError.of("syntax", "in a .pl file only a stop ends a clause", place, "add a stop, or a comma")
-    except InputError as error:
-        parsed.diagnostics += error.diagnostics
-        _skip_faulty(lexer, tokens, parsed, stopped)
-        return []
-    parsed.statements += statements
-    if above and (name := line_ends.shared_variable(lexer, above, tokens)):
-        parsed.diagnostics.append(line_ends.forgotten_and(lexer, above, f"the next one also uses {name}"))
-        parsed.statements.append(Faulty(frozenset(token.text for token in [*above, *tokens])))
-    return tokens if not stopped and line_ends.could_go_on(tokens) else []
-
-
-def _skip_faulty(lexer: Lexer, tokens: list[Token], parsed: Parsed, stopped: bool = False) -> None:
-    """The lines that are indented under a faulty statement belong to it."""
-    names = {token.text for token in tokens}
-    while not stopped and lexer.skip_blanks() and line_ends.indented_under(lexer, tokens):
-        rest, stopped = lexer.statement()
-        names.update(token.text for token in rest)
-    parsed.statements.append(Faulty(frozenset(names)))
+def parse(text: str, name: str = "<text>", prolog: bool = False) -> Parsed:
+    with collector_paused():
+        return _Reader(Lexer(text, name, prolog)).read()
 
 
 def parse_statements(text: str, name: str = "<text>", prolog: bool = False) -> list[Statement]:

@@ -1,0 +1,1 @@
+"""Finds what parses but cannot be what was meant. It needs the whole knowledge base to tell."""
