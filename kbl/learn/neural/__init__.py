@@ -1,0 +1,1 @@
+"""Neural learners, in NumPy. Each ends as facts and rules that compute what the network computes."""
