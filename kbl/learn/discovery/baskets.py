@@ -1,0 +1,127 @@
+"""Finds what is to be mined: an attribute table, or baskets in one of their usual shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kbl.engine.columns.coding import decode
+from kbl.engine.columns.relation import as_columns
+from kbl.learn.discovery.items import Family, Item, Transactions, table_transactions
+from kbl.learn.discovery.itemsets import Array
+from kbl.learn.neural.checks import require_variety
+from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset, distinct
+from kbl.learn.tabular.gathering import dataset_of
+from kbl.learn.tabular.writing import ROW, unused_name
+from kbl.logic.errors import LearningError
+from kbl.logic.formulas import Atom, Not, Pred, conjoin
+from kbl.logic.printing import show_name
+from kbl.logic.statements import Columns, Declare, Rule
+from kbl.logic.terms import Value, Var
+from kbl.store.state import State
+
+if TYPE_CHECKING:
+    from kbl.knowledge import KnowledgeBase
+
+
+def transactions_of(
+    kb: KnowledgeBase,
+    target: str | None,
+    basket: str | None,
+    table: str | None,
+    attributes: Sequence[str],
+    ignore: Sequence[str],
+    bands: int,
+    absent: bool = False,
+) -> Transactions:
+    state = kb.state
+    relations = {
+        pred for pred in (*state.facts, *state.program.definitions.written) if pred.arity == 2 and not pred.role
+    }
+    relations -= state.vocabulary.columns.keys()
+    if Pred(target or "", 2) in relations:
+        return _of_relation(state, Pred(target or "", 2))
+    if not target and not state.vocabulary.tables and len(relations) == 1:
+        return _of_relation(state, *relations)
+    if basket:
+        named = dataset_of(kb, table=table, attributes=[basket]).attributes
+        others = dataset_of(kb, table=table, attributes=[target] if target else attributes, ignore=[*ignore, basket])
+        if len(others.attributes) > 1:
+            message = f"which column holds the items of each {show_name(basket)}?"
+            raise LearningError.of("no-target", message, hint="name it as the target")
+        return _of_pairs(state, *named, *others.attributes)
+    data = require_variety(dataset_of(kb, target, attributes=attributes, ignore=ignore, table=table))
+    return baskets_in(state, data) or table_transactions(data, bands, absent)
+
+
+def baskets_in(state: State, data: Dataset) -> Transactions | None:
+    """For a table whose shape leaves no sense in reading it by attributes."""
+    columns = data.attributes
+    if data.target or not all(column.plain for column in columns):
+        return None
+    if len(columns) == 2 and len(columns[0].values) <= 0.75 * len(data) and not columns[1].numeric:
+        pairs = columns[0].codes.astype(np.int64) * (len(columns[1].values) + 1) + columns[1].codes
+        if len(distinct(pairs)[0]) >= 0.9 * len(data):
+            return _of_pairs(state, *columns)
+    return _of_lists(state, data)
+
+
+def _of_relation(state: State, pred: Pred) -> Transactions:
+    """Facts such as `bought(basket, item)`."""
+    book = state.model.book
+    (baskets, rows), (things, codes) = map(
+        distinct, as_columns(state.outcomes.solve(pred, (), ()).certain, 2, book).columns
+    )
+    owners, items = Attribute.of("", decode(baskets, book), rows), Attribute.of("", decode(things, book), codes)
+    return replace(_baskets(pred.name, owners.values, owners.codes, items), support=[Declare("input", (pred,))])
+
+
+def _of_pairs(state: State, basket: Attribute, item: Attribute) -> Transactions:
+    """A row for each thing in each basket."""
+    name, line, thing = unused_name(state, "contains"), Var("r"), Var("i")
+    cells = [Atom(basket.name, (line, ROW)), Atom(item.name, (line, thing))]
+    stated = [Not(Atom("unknown", (var,))) for var in (ROW, thing)]
+    filled = (basket.codes != EMPTY) & (item.codes != EMPTY)
+    return replace(
+        _baskets(name, basket.values, basket.codes[filled], item.take(filled)),
+        support=[Columns("", ((basket.name, basket.kind), (item.name, item.kind)))],
+        rules=[Rule(conjoin(cells + stated), (Atom(name, (ROW, thing)),))],
+        notes=[
+            f"Each {show_name(basket.name)} is taken as a basket, and each {show_name(item.name)} as a thing in it."
+        ],
+    )
+
+
+def _of_lists(state: State, data: Dataset) -> Transactions | None:
+    """A row for each basket, which lists its things from the left: any column may hold any, but none stands twice."""
+    columns = data.attributes
+    if len(columns) < 3 or any(column.kind != "text" for column in columns):
+        return None
+    things = dict.fromkeys(value for column in columns for value in column.values)
+    if len(things) > 0.75 * sum(len(column.values) for column in columns):
+        return None
+    codes = {thing: code for code, thing in enumerate(things)}
+    grid = np.array([np.array([*map(codes.get, column.values), EMPTY], np.int32)[column.codes] for column in columns])
+    filled, ordered = grid != EMPTY, np.sort(grid, axis=0)
+    twice = ((ordered[1:] == ordered[:-1]) & (ordered[1:] != EMPTY)).any(axis=0)
+    if filled.all() or (filled[1:] > filled[:-1]).any() or twice.mean() > 0.05:
+        return None
+    name, thing = unused_name(state, "contains"), Var("i")
+    stated, head = Not(Atom("unknown", (thing,))), Atom(name, (ROW, thing))
+    return replace(
+        _baskets(name, data.keys, filled.nonzero()[1], Attribute.of("", list(things), grid[filled])),
+        support=[Columns("", tuple((column.name, column.kind) for column in columns))],
+        rules=[Rule(conjoin([Atom(column.name, (ROW, thing)), stated]), (head,)) for column in columns],
+        notes=[*data.notes, "Each row is taken as a basket, and each cell as a thing in it."],
+    )
+
+
+def _baskets(name: str, keys: Sequence[Value], rows: Array, things: Attribute) -> Transactions:
+    if len(keys) < 2 or not len(rows):
+        message = f"there {'is only one basket' if len(rows) else 'are no baskets'}, so there is no pattern to find"
+        raise LearningError.of("no-rows", message, hint="add baskets")
+    family = Family(name, "basket", things.values, things.codes, rows)
+    return Transactions.of([Item(family, code) for code in range(len(things.values))], keys)

@@ -1,0 +1,88 @@
+"""Findings, put to the test on the rows that were held out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from kbl.learn.discovery.items import Transactions
+from kbl.learn.discovery.itemsets import Array
+from kbl.learn.discovery.mining import Association, Mined, least_confidence
+from kbl.learn.tabular.conditions import TableRule
+from kbl.learn.tabular.dataset import Dataset
+from kbl.learn.tabular.lists import Judge, deciding
+from kbl.logic.learned import Learned
+
+_FEWEST_TO_TELL = 5
+_CONSIDERED = 2000
+
+
+class Tested(NamedTuple):
+    mined: Association
+    held_out: Association
+
+    @property
+    def verdict(self) -> str:
+        """A rule is confirmed if, on the held-out rows, its conclusion is surely commoner with its conditions."""
+        rule = self.held_out
+        if rule.covers < _FEWEST_TO_TELL:
+            return "untested"
+        least = least_confidence(np.array(rule.covers), np.array(rule.holds))
+        return "confirmed" if least > rule.usual / rule.rows else "not confirmed"
+
+
+def best_tested(mined: Mined, held_out: Transactions, count: int, without: str | None = None) -> list[Tested]:
+    """The best rules that do not mention the predicate `without`; of rules with the same items, only the first."""
+
+    def distinct_rules() -> Iterator[Association]:
+        seen = set()
+        for rule in islice(mined.ranked(), _CONSIDERED):
+            items = frozenset((*rule.conditions, rule.conclusion))
+            if items not in seen and all(held_out.items[item].family.name != without for item in items):
+                seen.add(items)
+                yield rule
+
+    best = islice(distinct_rules(), count)
+    return [Tested(rule, Association.counted(rule.conditions, rule.conclusion, held_out)) for rule in best]
+
+
+@dataclass(frozen=True)
+class Model:
+    """Rules that conclude the target of `data`. The first that fits a row decides."""
+
+    data: Dataset
+    training: Array
+    rules: Sequence[TableRule]
+    learned: Learned
+
+    @property
+    def tested(self) -> Dataset:
+        """The held-out rows or, if there are none, all."""
+        return self.data if self.training.all() else self.data.take(np.flatnonzero(~self.training))
+
+    def tested_rules(self) -> list[TableRule]:
+        return Judge(self.tested).counted(self.rules)
+
+    def confusion(self) -> Array:
+        """A line for each class, a column for each answer, and a last column for no answer."""
+        tested, classes = self.tested, len(self.data.classes.values)
+        answers = np.array([*(rule.label for rule in self.rules), classes])[deciding(self.rules, tested)]
+        cells = np.bincount(tested.classes.codes * (classes + 1) + answers, minlength=classes * (classes + 1))
+        return cells.reshape(classes, classes + 1)
+
+    def accuracy(self) -> float:
+        return float(self.confusion().trace() / len(self.tested))
+
+    def baseline(self) -> float:
+        """The accuracy of always answering the class that is commonest in the mined rows."""
+        return float((self.tested.classes.codes == np.bincount(self.data.classes.codes[self.training]).argmax()).mean())
+
+    def noted(self) -> Learned:
+        if self.training.all():
+            return self.learned
+        remark = f"Right on {self.accuracy():.1%} of {len(self.tested):,} held-out rows."
+        return replace(self.learned, comments=(*self.learned.comments, remark))

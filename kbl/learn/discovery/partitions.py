@@ -1,0 +1,87 @@
+"""The border with scikit-learn's clustering algorithms."""
+
+from __future__ import annotations
+
+import warnings
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kbl.learn.discovery.itemsets import Array
+from kbl.learn.neural.checks import chosen
+from kbl.logic.errors import LearningError
+
+_SAMPLES = {"kmeans": 20_000, "gaussian": 5_000, "hierarchical": 4_000, "density": 4_000}
+"""The most rows that each algorithm is fitted to. The others join the cluster that they are nearest."""
+_JUDGED_ROWS, _MOST_TRIED = 1_500, 8
+
+
+class Partition(NamedTuple):
+    labels: Array
+    """Each row's cluster, from 1 for the largest. 0 is for a row in none."""
+    silhouette: float
+    tried: dict[int, float]
+    """The silhouette for each number of clusters."""
+
+
+def _sklearn(module: str) -> Any:
+    if not find_spec("sklearn"):
+        hint = "install it with: pip install scikit-learn"
+        raise LearningError.of("missing-package", "clustering needs scikit-learn, which is not installed", hint=hint)
+    return import_module(f"sklearn.{module}")
+
+
+def partition(points: Array, rows: Array, k: int | None, algorithm: str, seed: int) -> Partition:
+    """Fitted to the points at `rows`."""
+    sample = np.random.default_rng(seed).permutation(rows)[: chosen("algorithm", algorithm, _SAMPLES)]
+    fitted = points[sample]
+    different = len(np.unique(fitted, axis=0))
+    if different < (k or 2):
+        message = f"{k or 2} clusters take as many different rows, and there are only {different}"
+        raise LearningError.of("few-rows", message, hint="ask for fewer clusters")
+    if algorithm == "density" and k:
+        raise LearningError.of("bad-option", "density finds the number of clusters itself", hint="leave out k")
+    most = max(2, min(_MOST_TRIED, different, len(fitted) // 3))
+    counts = [k or 0] if k or algorithm == "density" else range(2, most + 1)
+    with warnings.catch_warnings(action="ignore"):
+        models = [_model(algorithm, count, len(fitted), seed) for count in counts]
+        runs = [model.fit_predict(fitted) for model in models]
+    scores = [_silhouette(fitted[:_JUDGED_ROWS], run[:_JUDGED_ROWS]) for run in runs]
+    best = int(np.argmax(np.round(scores, 6)))
+    model, run = models[best], runs[best]
+    if run.max() < 1:
+        raise LearningError.of(
+            "no-clusters", f"{algorithm} finds no clusters in these rows", hint="try another algorithm"
+        )
+    if not hasattr(model, "predict"):
+        model = _sklearn("neighbors").KNeighborsClassifier(1).fit(fitted, run)
+    labels = model.predict(points)
+    labels[sample] = run
+    tried = {int(run.max()) + 1: score for run, score in zip(runs, scores, strict=True)}
+    return Partition(_by_size(labels), scores[best], tried)
+
+
+def _model(algorithm: str, count: int, rows: int, seed: int) -> Any:
+    match algorithm:
+        case "kmeans":
+            return _sklearn("cluster").KMeans(count, n_init=10 if rows < 3000 else 3, random_state=seed)
+        case "gaussian":
+            return _sklearn("mixture").GaussianMixture(count, n_init=3, reg_covar=1e-3, random_state=seed)
+        case "hierarchical":
+            return _sklearn("cluster").AgglomerativeClustering(count)
+    return _sklearn("cluster").HDBSCAN(max(2, min(5, rows // 3), rows // 40), copy=True)
+
+
+def _silhouette(points: Array, labels: Array) -> float:
+    points, labels = points[labels >= 0], labels[labels >= 0]
+    return float(_sklearn("metrics").silhouette_score(points, labels)) if 1 < len(set(labels)) < len(labels) else 0.0
+
+
+def _by_size(labels: Array) -> Array:
+    """Of two clusters of one size, that with the earlier row comes first."""
+    kinds, firsts, sizes = np.unique(labels[labels >= 0], return_index=True, return_counts=True)
+    numbers = np.zeros(kinds[-1] + 2, int)
+    numbers[kinds[np.lexsort((firsts, -sizes))]] = np.arange(1, len(kinds) + 1)
+    return numbers.take(labels)
