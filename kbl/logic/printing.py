@@ -262,7 +262,9 @@ def _statement(statement: st.Statement) -> str:
             name = show(Atom(pred.name, columns)) if columns else show_pred(pred)
             return f"@facts {name} from " + quote(path, '"')
         case st.TableFile(name, path, key):
-            return f"@table {show_name(name)} from " + quote(path, '"') + (f" key {show_name(key)}" if key else "")
+            return (
+                f"@table {show_name(name)} from " + quote(path, '"') + ("" if key is None else f" key {show_name(key)}")
+            )
         case st.Columns(name, columns):
             listed = ", ".join(f"{show_name(column)}: {kind}" for column, kind in columns)
             return f"@columns {show_name(name) if name else ''}({listed})"

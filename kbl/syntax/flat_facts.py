@@ -13,7 +13,7 @@ from kbl.logic.statements import Facts
 from kbl.logic.terms import NIL, Compound, Row, Value, make_list
 from kbl.logic.values import parse_number
 from kbl.syntax.grammar import terminal, terminal_pattern
-from kbl.syntax.lexer import Lexer, blanks
+from kbl.syntax.lexer import Lexer, blanks, continuation
 from kbl.syntax.tokens import QUOTES, unquote
 
 _NESTED = re.compile(rf"[(\[{QUOTES}]")
@@ -28,7 +28,8 @@ class _NotFlat(Exception):
 @cache
 def flat_fact(prolog: bool) -> re.Pattern[str]:
     """Its groups are the name, the arguments, the stop and the blanks that follow."""
-    return re.compile(f"{terminal_pattern('FLAT_FACT')}({blanks(prolog).pattern})")
+    unstopped = "(?!)" if prolog else f"(?!{continuation().pattern})"
+    return re.compile(f"{terminal_pattern('FLAT_FACT')}({blanks(prolog).pattern})(?(3)|{unstopped})")
 
 
 @cache
@@ -96,7 +97,7 @@ class FlatFacts:
         try:
             while fact:
                 name, arguments, stop, gap = fact.groups()
-                if not stop and (gap != "\n" or lexer.prolog) and not self._ends_clause(fact, margin):
+                if not stop and gap != "\n" and not self._ends_clause(fact, margin):
                     break
                 row = self._nested_row(fact) if nested(arguments) else tuple(map(value, arguments.split(",")))
                 group = found.get((name, len(row)))
@@ -125,7 +126,7 @@ class FlatFacts:
     def _ends_clause(self, fact: re.Match[str], margin: str) -> bool:
         """For a fact with no stop, which stands after the blanks `margin`."""
         gap = fact[4]
-        if self._lexer.prolog or _MODULUS.match(gap):
+        if _MODULUS.match(gap):
             return False
         indent = gap[gap.rfind("\n") :]
         return fact.end() == len(fact.string) or ("\n" in gap and (indent == "\n" or margin.endswith(indent)))

@@ -26,6 +26,8 @@ def format_text(text: str, name: str = "<text>", prolog: bool = False) -> str:
         start = lexer.offset
         statement, statement_end = _plain_fact(lexer) or _statement(lexer)
         if statement:
+            if pieces and continuation().match(statement) and not pieces[-1].endswith((".", "?")):
+                pieces[-1] += "." * (not pieces[-1].startswith(":"))  # or this one would go on with it
             pieces += [_between_statements(lexer, end, start), statement]
             end = statement_end
     pieces.append(_between_statements(lexer, end, len(lexer.text)))
@@ -38,7 +40,7 @@ def _plain_fact(lexer: Lexer) -> tuple[str, int] | None:
     fact = flat_fact(lexer.prolog).match(lexer.text, lexer.offset)
     if not fact or not _PLAIN_ARGUMENTS.fullmatch(arguments := fact[2]):
         return None
-    if not fact[3] and ("\n" not in fact[4] or continuation().match(lexer.text, fact.end()) or lexer.prolog):
+    if not fact[3] and "\n" not in fact[4]:
         return None
     if ("'" in arguments or '"' in arguments) and not lexer.source.text.startswith(arguments, fact.start(2)):
         return None
@@ -72,14 +74,14 @@ def _statement(lexer: Lexer) -> tuple[str, int]:
             values.append(token.kind != "_LPAR" or (i > 0 and tokens[i - 1].kind in ("NAME", "STRING", "_AT")))
         elif token.kind == "_COLON":
             values[-1] = False
-    return "".join(pieces) + "." * _needs_stop(lexer, tokens, prolog), tokens[-1].end
+    return "".join(pieces) + "." * _needs_stop(tokens, prolog), tokens[-1].end
 
 
-def _needs_stop(lexer: Lexer, tokens: list[Token], prolog: bool) -> bool:
+def _needs_stop(tokens: list[Token], prolog: bool) -> bool:
     """As the printer has it, facts have a stop and `→` rules none. A rule that ends with its conditions has one."""
     if tokens[-1].kind in ("_QUESTION", "COMMAND"):
         return False
-    if prolog or (lexer.skip_blanks() and continuation().match(lexer.text, lexer.offset)):
+    if prolog:
         return True
     if tokens[0].text.startswith("@") or any(token.kind == "_AT" for token in tokens):
         return False
