@@ -38,6 +38,7 @@ def install(extras):
     if not stamp.exists():
         venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
     python("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".{extras}")
+    python("-m", "compileall", "-q", "kbl")  # as pip does for any other install
     stamp.write_text(wanted)
 
 

@@ -45,7 +45,7 @@ def answer(session: Session, goal: Query) -> None:
 
 def _answers(session: Session, goal: str | Query) -> Answers:
     answers = session.kb.query(goal)
-    session.console.report(answers.hints)
+    session.console.report(hint for hint in answers.hints if hint not in session.kb.diagnostics)
     return answers
 
 

@@ -58,7 +58,7 @@ def save(session: Session, file: Annotated[Path | None, "a .kb file; by default 
     foreign = file.exists() and file not in session.saved_to and file.resolve() not in session.kb.files
     if foreign and not session.console.confirm(f"Replace {file}?"):
         return
-    session.kb.save(session.destination(file))
+    session.kb.save(session.destination(file, keeps_text=True))
     session.saved_to.append(file)
     session.console.note(f"wrote {file}")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
+import gc
 import io
 import os
 import sys
@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from kbl.shell.calling import DONE, Command, attempt, call
+from kbl.shell.calling import DONE, INTERRUPTED, Command, attempt, call
 from kbl.shell.commands import commands_in, find_command, overview
 from kbl.shell.options import HelpWanted
 from kbl.shell.repl import repl
@@ -38,9 +38,14 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    status, session = DONE, Session()
-    with contextlib.suppress(BrokenPipeError):  # a reader such as `head` has seen enough
+    gc.set_threshold(100_000)  # facts hold no cycles, and rescanning them is slow
+    session = Session()
+    try:
         status = execute(sys.argv[1:], session)
+    except BrokenPipeError:  # a reader such as `head` has seen enough
+        status = DONE
+    except KeyboardInterrupt:
+        status = INTERRUPTED
     # All output has been flushed. Freeing millions of facts one by one could take longer than deriving them did.
     os._exit(status)
 

@@ -28,19 +28,21 @@ def json_text(thing: object) -> str:
 _READABLE_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
-def width(text: str) -> int:
-    if text.isascii():
-        return len(text)
+def widths(texts: list[str]) -> list[int]:
+    """In a terminal's cells."""
+    if all(map(str.isascii, texts)):
+        return list(map(len, texts))
     from wcwidth import wcswidth
 
-    return wcswidth(text)
+    return list(map(wcswidth, texts))
 
 
 def padded(column: list[str], widest: int = 60) -> list[str]:
     """The cells of a table's column, filled to one width. One very long cell does not push the others apart."""
-    widths = list(map(width, column))
-    full = min(max(widths, default=0), widest)
-    return [text + " " * (2 + max(0, full - taken)) for text, taken in zip(column, widths, strict=True)]
+    taken = widths(column)
+    full = min(max(taken, default=0), widest)
+    filling = {width: " " * (2 + max(0, full - width)) for width in set(taken)}
+    return [text + filling[width] for text, width in zip(column, taken, strict=True)]
 
 
 def table(rows: Iterable[Iterable[object]]) -> str:
@@ -102,13 +104,20 @@ class Console:
 
     def ask(self, prompt: str) -> str:
         """Raises EOFError when there is no more input."""
+        if sys.stdin.isatty():
+            from prompt_toolkit import PromptSession
+            from prompt_toolkit.output import create_output
+
+            return PromptSession[str](harmless(prompt), output=create_output(sys.stderr)).prompt().strip()
         print(harmless(prompt), end="", file=sys.stderr, flush=True)
         line = sys.stdin.readline()
-        if not (line and sys.stdin.isatty()):
-            self.note(line.rstrip())
+        self.note(line.rstrip())
         if not line:
             raise EOFError
         return line.strip()
 
     def confirm(self, question: str) -> bool:
-        return not self.interactive or self.ask(f"{question} [y/N] ").lower() in ("y", "yes", "是")
+        try:
+            return not self.interactive or self.ask(f"{question} [y/N] ").lower() in ("y", "yes", "是")
+        except EOFError:
+            return False

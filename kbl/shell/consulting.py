@@ -30,6 +30,7 @@ def consult(
     """
     if bool(goal) == bool(resume):
         raise UsageError.of("usage", "give either a goal or --resume")
+    save = save and session.destination(save)
     console, talk = session.console, session.kb.resume(resume) if resume else session.kb.consult(goal)
     while question := talk.question:
         try:
@@ -39,7 +40,7 @@ def consult(
         except EOFError:
             break
         if save:
-            talk.save(session.destination(save))
+            talk.save(save)
     console.write(as_text(talk.result))
     if why:
         console.explain(talk.explain())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import textwrap
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,14 +14,13 @@ from kbl.logic.errors import InputError
 from kbl.logic.learned import Learned
 from kbl.shell.console import counted
 from kbl.shell.drawing import write_picture
-from kbl.shell.merging import merged
 from kbl.shell.options import UsageError, suggestion
 from kbl.shell.session import Session
 from kbl.store.saving import write_atomically
 from kbl.tables.text import read_text
 
 Target = Annotated[str, "the column or predicate to learn; for ebg, the example"]
-PREVIEW_LINES = 12
+PREVIEW_LINES = 20
 
 
 class Method(str):
@@ -62,8 +62,10 @@ def learn(
         console.note("\n".join(learned.trace))
     console.say(learned)
     if into:
+        from kbl.shell.merging import merged
+
         text, remarks = merged(read_text(into) if into.exists() else "", str(into), learned)
-        write_atomically(session.destination(into), [text])
+        write_atomically(session.destination(into, keeps_text=True), [text])
         console.report(remarks)
         console.note(f"wrote {counted(len(learned), 'rule')} into {into}")
     if output:
@@ -88,10 +90,15 @@ def _detail(learned: Learned, name: str, meaning: str) -> Any:
 
 
 def _adopt(session: Session, learned: Learned) -> None:
-    changes = session.kb.preview(learned)
+    """The preview hides stated cells, so most of it repeats the training rows; those are only counted."""
+    changes, facts = session.kb.preview(learned), session.kb.state.facts
+    news = [atom for atom in changes.added if atom.args not in facts.get(atom.pred, ())]
+    lines = replace(changes, added=news).lines(PREVIEW_LINES)
+    if repeated := len(changes.added) - len(news):
+        lines.insert(0, f"the rules reproduce {counted(repeated, 'stated fact')}")
     session.kb.add(learned)
     session.console.report(session.kb.diagnostics)
-    session.console.say("\n".join(f"% {line}" for line in changes.lines(PREVIEW_LINES)))
+    session.console.say("\n".join(f"% {line}" for line in lines))
     session.console.acknowledge(f"added {counted(len(learned), 'rule')}; :undo takes them back")
 
 

@@ -11,7 +11,7 @@ from itertools import chain
 from typing import Any
 
 from kbl.explain.answers import Answers
-from kbl.logic.printing import show
+from kbl.logic.printing import show, show_name, show_number
 from kbl.logic.terms import ANY, is_number
 from kbl.logic.truth import Truth
 from kbl.logic.values import sorted_rows, to_python
@@ -55,7 +55,7 @@ def as_text(answers: Answers) -> Iterator[str]:
         return
     listing = Listing(answers)
     columns = [
-        [name, *(_text(entry.answer[variable]) for entry in unknown), *map(show, values)]
+        [name, *(_text(entry.answer[variable]) for entry in unknown), *map(_text, values)]
         for name, variable, values in zip(names, answers.variables, listing.values, strict=True)
     ]
     columns = [*map(padded, columns[:-1]), padded(columns[-1]) if unknown else columns[-1]]
@@ -68,7 +68,11 @@ def as_text(answers: Answers) -> Iterator[str]:
 
 
 def _text(thing: Any) -> str:
-    """A value as `Answers` gives it to Python."""
+    """A value, also as `Answers` gives it to Python. The commonest kinds take the shortest way."""
+    if type(thing) is str:
+        return show_name(thing)
+    if type(thing) is int:
+        return show_number(thing)
     return f"[{', '.join(map(_text, thing))}]" if type(thing) is list else show(thing)
 
 
@@ -79,7 +83,7 @@ def _json(thing: Any) -> str:
     if type(thing) is dict:
         return "{" + ", ".join(f"{_json(key)}: {_json(value)}" for key, value in thing.items()) + "}"
     if is_number(thing):
-        return show(thing)
+        return show_number(thing)
     return "null" if thing is ANY else json_text(thing if type(thing) is str else show(thing))
 
 
@@ -101,7 +105,7 @@ def as_json(answers: Answers) -> Iterator[str]:
 def _csv(value: Any) -> str:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
     if is_number(value):
-        return show(value)
+        return show_number(value)
     text = value if type(value) is str else show(value)
     text = f"'{text}" if _FORMULA.match(text) else text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

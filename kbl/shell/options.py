@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, NoReturn, Union, get_args, get_origi
 
 from kbl.logic.errors import KblError
 
+NEGATIVE = re.compile(r"-\.?\d")
 _SHORT = {"goal": "-q", "output": "-o"}
 
 
@@ -30,6 +31,7 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, description: str, help_command: str) -> None:
         super().__init__(prog, None, description, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False)
         self._help_command = help_command
+        self._negative_number_matcher = NEGATIVE  # so that `--weights -1,2` is a value, as from Python 3.14
 
     def error(self, message: str) -> NoReturn:
         raise UsageError.of("usage", message, hint=f"see `{self._help_command}`")

@@ -22,6 +22,7 @@ from kbl.syntax.parser import continues, is_complete, parse_statements
 COMMAND = re.compile(r"\s*[:：][^\W\d]")
 _QUERY = re.compile(r"^\s*\?-|[?？]\s*(?:[%#].*)?$")
 _BLANK = re.compile(r"\s*(?:[%#]|$)")
+_HABITS = {"help": ":help", ":h": ":help"} | dict.fromkeys(["quit", "exit", "halt.", ":q", ":exit"], ":quit")
 ONE_BY_ONE = 100
 """Of a longer run of clauses from a pipe, the earlier ones are one change, which is much quicker."""
 
@@ -44,7 +45,7 @@ def enter(session: Session, text: str, name: str) -> int:
         session.console.report(session.kb.diagnostics)
         general = any(isinstance(one, st.Rule) and one.body == TRUE for one in statements)
         reminder = ". That was a fact about everything; to ask instead, :undo it and end with ?" if general else ""
-        session.console.acknowledge(size_of(session.kb) + reminder)
+        session.console.acknowledge(f"told; now {size_of(session.kb)}{reminder}")
     return play(session, statements)
 
 
@@ -55,9 +56,10 @@ def _converse(session: Session) -> None:
     session, editor = replace(session, console=Terminal()), line_editor(session.kb)
     session.console.note(f"{size_of(session.kb)}. Type a fact, a rule, a query or :help.")
     with contextlib.suppress(Quit):
-        while True:
+        while sys.stdin.isatty():  # until the terminal is closed
             try:
-                attempt(session.console, partial(enter, session, editor.prompt(), "<input>"))
+                text = editor.prompt()
+                attempt(session.console, partial(enter, session, _HABITS.get(text.strip(), text), "<input>"))
             except KeyboardInterrupt:
                 continue
             except EOFError:

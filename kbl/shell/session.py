@@ -33,8 +33,10 @@ class Session:
         """Paths are relative to the file that names them."""
         return self.script.parent / name if self.script else name
 
-    def destination(self, path: Path) -> Path:
-        """A file from a stranger can be run safely: it writes only rules and pictures, and only beside itself."""
+    def destination(self, path: Path, keeps_text: bool = False) -> Path:
+        """The path, if it may be written. A script writes only rules and pictures, and only beside itself."""
+        if not keeps_text and path.resolve() in self.kb.files:
+            raise InputError.of("overwrite", f"{path} is one of the files that were read", hint="choose another name")
         if self.script and not (
             path.suffix in _SCRIPT_OUTPUTS and path.resolve().is_relative_to(self.script.resolve().parent)
         ):
@@ -43,8 +45,6 @@ class Session:
         return path
 
     def write(self, path: Path, text: str) -> None:
-        if path.resolve() in self.kb.files:
-            raise InputError.of("overwrite", f"{path} is one of the files that were read", hint="choose another name")
         write_atomically(self.destination(path), [text])
         self.console.note(f"wrote {path}")
 

@@ -30,6 +30,7 @@ def check(session: Session, files: Files = (), *, key: Key = None, format: Liter
         found += kb.check()
     except KblError as error:
         found += error.diagnostics
+    found.sort(key=_position)
     errors, warnings = (sum(one.severity == severity for one in found) for severity in ("error", "warning"))
     if format == "json":
         session.console.say(json_text(list(map(_as_json, found))))
@@ -38,6 +39,10 @@ def check(session: Session, files: Files = (), *, key: Key = None, format: Liter
             session.console.say(diagnostic)
         session.console.note(f"{counted(errors, 'error')}, {counted(warnings, 'warning')}" if found else "no problems")
     return FAULTY if errors else DONE
+
+
+def _position(diagnostic: Diagnostic) -> tuple[str, int, int]:
+    return (place.file, place.line, place.column) if (place := diagnostic.place) else ("", 0, 0)
 
 
 def _as_json(diagnostic: Diagnostic) -> dict[str, Any]:

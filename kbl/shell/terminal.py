@@ -1,4 +1,4 @@
-"""The console of a person at a terminal: it pages long results and edits replies."""
+"""The console of a person at a terminal, which pages long results."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from prompt_toolkit import HTML, PromptSession
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
-from kbl.shell.console import Console, harmless, width
+from kbl.shell.console import Console, widths
 
 
 class Terminal(Console):
@@ -17,9 +17,6 @@ class Terminal(Console):
     def write(self, pieces: Iterable[str]) -> None:
         for page in _pages(line for piece in pieces for line in piece.splitlines(keepends=True)):
             super().write(page)
-
-    def ask(self, prompt: str) -> str:
-        return PromptSession[str](harmless(prompt)).prompt().strip()
 
 
 def _pages(lines: Iterator[str]) -> Iterator[Iterable[str]]:
@@ -38,7 +35,7 @@ def _pages(lines: Iterator[str]) -> Iterator[Iterable[str]]:
                 return
             room = rows - 2 if key == " " else 1
         page.append(line)
-        room -= 1 + width(line.rstrip("\n")) // columns
+        room -= 1 + widths([line.rstrip("\n")])[0] // columns
     yield page
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from kbl.shell.options import NEGATIVE
+
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|“[^”]*”|‘[^’]*’"""
 _WORD = re.compile(rf"\s*((?:{QUOTED}|\S)+)")
 _OPTION = re.compile(r"--[a-z].*|-[a-z]")
-_COMMENT = re.compile(r"[%#]")
+_COMMENT = re.compile(r"[%#](?!\s*[\d?(])")  # `?x % 2` is left for the parser to refuse
 
 
 class Word(str):
@@ -22,12 +24,12 @@ def split_words(line: str) -> Iterator[Word]:
     depth = 0
     for match in _WORD.finditer(line):
         text = match[1]
-        if _COMMENT.match(text):
+        if _COMMENT.match(line, match.start(1)):
             return
         bare = re.sub(QUOTED, "", text)
         if re.fullmatch(QUOTED, text):
             text = text[1:-1]
-        elif text.startswith("-") and (depth or not _OPTION.fullmatch(text)):
+        elif text.startswith("-") and not NEGATIVE.match(text) and (depth or not _OPTION.fullmatch(text)):
             text = f" {text}"  # a sign or an arrow, which argparse would take for an option
         depth += len(re.findall(r"[(\[{（]", bare)) - len(re.findall(r"[)\]}）]", bare))
         word = Word(text)

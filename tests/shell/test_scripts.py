@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import pytest
+
+from kbl.shell.words import as_typed, split_words
+
+
+def test_a_piped_script_acts_as_if_typed(kbl):
+    script = """\
+p(a).
+p(b).
+:undo
+p(x)
+  % a clause goes on after a comment
+  ∧ x ≠ 'c' →
+  q(x)
+q(?x)?  % and a query may have one
+:retract p(a)
+?- q(X).
+:quit
+p(?x)?
+"""
+    assert kbl(stdin=script)[:2] == (0, "?x\na\nno\n")
+
+
+def test_a_faulty_line_is_placed_and_the_rest_goes_on(kbl):
+    status, out, err = kbl(stdin="p(a).\n\np(b) ∧ ∧ q.\n:wyh p(a)\n:why\np(a)?\n")
+    assert (status, out) == (1, "yes\n")
+    assert err.startswith("<stdin>:3:8: error")
+    assert "write :why" in err
+
+
+def test_a_long_script_keeps_its_order_and_its_lines(kbl):
+    facts = "".join(f"p({number}).\n" for number in range(3000))
+    script = f"p(-1).\np(7)? % not yet\n{facts}:undo\n:query p(?x) --count\n\np(∧).\n"
+    _, out, err = kbl(stdin=script)
+    assert out == "no\n3000\n"
+    assert "<stdin>:3006:3" in err
+
+
+def test_learn_adds_rules_shows_their_effect_and_is_undone(kbl):
+    script = "性别(新, 女). 年龄段(新, 中).\n:learn id3 保险类别\n保险类别(新, A)?\n:undo\n保险类别(新, A)?\n"
+    _, after = kbl("insurance.csv", stdin=script).out.split("@end\n")
+    assert "保险类别(新, A)" in after.partition("yes\n")[0]
+    assert "yes\nunknown\n" in after
+
+
+def test_a_consultation_takes_its_replies_from_the_script(kbl):
+    assert kbl("loan.kb", stdin=":consult 批准(赵六)\n否\n批准(张三)?\n").out == "no\nyes\n"
+
+
+def test_save_load_list_and_limit(kbl):
+    kbl(stdin='@include "stack.kb"\nOn(obj3, obj1).\n:save "my rules.kb"\n')
+    _, out, _ = kbl(stdin=":load 'my rules.kb'\n:list On\n:limit seconds=5\n:limit\n:list\n")
+    assert out.startswith("On(obj1, obj2).\nOn(obj3, obj1).\n")
+    assert ["seconds", "5.0"] in map(str.split, out.splitlines())
+    assert ["Weight/2", "0", "2"] in map(str.split, out.splitlines())
+
+
+def test_run_loads_everything_first_and_goes_on_after_an_error(kbl, write):
+    write("sub/s.kb", "q(?x)?\n:nonsense\n:why q(a) -o proof.svg\np(a).\np(x) → q(x)\n")
+    status, out, err = kbl("run", "sub/s.kb")
+    assert status == 1
+    assert out.startswith("> q(?x)?\n?x\na\n")
+    assert "sub/s.kb:2" in err
+    assert Path("sub/proof.svg").exists()
+
+
+def test_a_loaded_file_can_be_run_again(kbl, write):
+    assert (
+        kbl(write("s.kb", "p(a).\np(b)?"), stdin=":run s.kb\np(b).\n:run s.kb\n").out
+        == "> p(b)?\nno\n\n> p(b)?\nyes\n\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [":save ../out.kb", ":save run.sh", ":export --to prolog -o x.py", ":why p(a) -o ../p.svg", ":limit facts=1e12"],
+)
+def test_a_file_writes_only_rules_and_pictures_beside_itself(kbl, write, command):
+    write("sub/s.kb", f"p(a).\n{command}\n")
+    before = set(Path().rglob("*"))
+    status, _, err = kbl("run", "sub/s.kb")
+    assert (status, set(Path().rglob("*"))) == (1, before)
+    assert "cannot" in err
+
+
+@pytest.mark.parametrize(
+    "goal", ["p('a  b', \"--c\") ∧ ?x = -1", "?x = 'a b'", "p(x) -> q(x, 1 -y )", "p(?x) ∧ ?x < 40%"]
+)
+def test_a_goal_in_a_command_stands_as_typed(goal):
+    *words, option, value = split_words(f"{goal} -o 'my file.svg'  % a comment")
+    assert (as_typed(words), option, value) == (goal, "-o", "my file.svg")
+
+
+def test_a_sign_or_a_percent_mark_in_a_command_is_not_misread(kbl):
+    assert kbl(stdin=":query ?x = -1 ∧ ?y = 2 -?x --format csv % note").out == "x,y\n-1,3\n"
+    assert kbl(stdin=":query ?x = 5 % 2")[:2] == (1, "")
