@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 _MAX_LINES = 12
-_WORD = re.compile(r"[!-~]{1,24} *|. *")
+_WORD = re.compile(r"(?:(?:[!-~]{1,12} = [!-~]{1,20}|[!-~]{1,36})(?!\S)|\S{1,18}|\s) *")
 
 
 def visible(text: object) -> str:

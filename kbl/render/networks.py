@@ -37,7 +37,7 @@ def scene_graph(scene: Formula | Iterable[Formula]) -> Graph:
 
 
 def dependency_graph(rules: Iterable[Rule]) -> Graph:
-    """An edge leads from each conclusion to each of its conditions, marked `¬` under a negation, ∀ or aggregate."""
+    """An edge leads from each conclusion to each of its conditions, marked `not` under a ¬, ∀ or aggregate."""
     graph: Graph = nx.DiGraph(title="Rule dependencies")
     counts: dict[Pred | None, int] = {}
     for rule in rules:
@@ -48,7 +48,7 @@ def dependency_graph(rules: Iterable[Rule]) -> Graph:
             for atom, guarded in atoms(rule.body):
                 if atom.pred not in graph:
                     graph.add_node(atom.pred, text=show_pred(atom.pred), kind="fact")
-                graph.add_edge(head or "⊥", atom.pred, **({"label": "¬"} if guarded else {}))
+                graph.add_edge(head or "⊥", atom.pred, **({"label": "not"} if guarded else {}))
     return _rooted(graph)
 
 

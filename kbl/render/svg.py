@@ -49,6 +49,7 @@ class _Block:
 def canvas(width: float, height: float, *parts: Markup) -> Markup:
     width, height = ceil(width), ceil(height)
     size = {"width": width, "height": height, "viewBox": f"0 0 {width} {height}"}
+    size["style"] = f"min-width: {0.7 * width:.0f}px"  # a page may shrink it, but not until it is illegible
     paper = tag("rect", width="100%", height="100%", fill="#fff")
     return tag("svg", paper, *parts, xmlns="http://www.w3.org/2000/svg", **size, font_family=MONOSPACE, role="img")
 
@@ -58,6 +59,9 @@ def to_svg(graph: Graph) -> Markup:
     graph = _top_of(graph)
     boxes = {node: _Block(data["text"], data.get("note") or "", (11, 7)) for node, data in graph.nodes(data=True)}
     labels = {(tail, head): _Block("", label, (3, 0)) for tail, head, label in graph.edges(data="label", default="")}
+    for node in graph:
+        if (loop := labels.get((node, node))) and not loop.lines:
+            loop.width = loop.height = 3 * _ARROW
     titles = {root: title for root in graph.graph["roots"] if (title := graph.nodes[root].get("title"))}
 
     def arranged(order: int) -> Layout:
@@ -96,13 +100,17 @@ def _arrow(route: list[Cell], two_way: bool) -> tuple[list[tuple[str, list[Point
     """The path commands for an edge's line and for its head. It runs straight within a layer, and bends between."""
     tail, head = route[0], route[-1]
     leaving, arriving = route[1].layer - tail.layer, head.layer - route[-2].layer
-    aside = min(tail.size[0], head.size[0], 40) / 4 if two_way or arriving < 0 else 0
+    aside = min(tail.size[0], head.size[0], 40) / 4 if two_way or arriving < 0 else 0.0
     start, end = (tail.across - aside * leaving, head.across - aside * arriving)
     tip = head.along - arriving * head.size[1] / 2
     base = tip - arriving * _ARROW
     line = [("M", [(start, tail.along + leaving * tail.size[1] / 2)])]
     stops = [(start, tail), *((cell.across, cell) for cell in route[1:-1]), (end, head)]
-    if len(route) == 3 and not route[1].size[0] * route[1].size[1] and tail is not head:
+    if tail is head:
+        turn, reach = route[1].across, route[1].band[0] + _ARROW
+        line.append(("C", [(turn - 3 * aside, reach), (turn + 3 * aside, reach), (end, base)]))
+        stops = []
+    elif len(route) == 3 and route[1].band[0] == route[1].band[1]:
         del stops[1]
     for number, ((here, cell), (there, following)) in enumerate(pairwise(stops), 2):
         down = following.layer > cell.layer

@@ -14,8 +14,8 @@ class Tone(NamedTuple):
 
 
 _TONES = {
-    Tone("#eaf2fe", "#5b8fdc"): ("rule", "query", "split"),
-    Tone("#e9f7ee", "#4fa674"): ("fact", "leaf"),
+    Tone("#eaf2fe", "#5b8fdc"): ("rule", "attempt", "query", "split"),
+    Tone("#e9f7ee", "#4fa674"): ("fact", "holds", "leaf"),
     Tone("#f3eefc", "#9877d1"): ("test", "absent", "aggregate"),
     Tone("#fdeeee", "#d76666"): ("failed", "false", "contradiction"),
     Tone("#fff6df", "#d4a02a"): ("unknown", "missing"),
@@ -33,15 +33,21 @@ body {{ margin: 0 auto; padding: 24px 32px 64px; max-width: 1280px; background: 
 h1 {{ font-size: 22px; margin: 0 0 16px; overflow-wrap: anywhere; }}
 h2 {{ font-size: 17px; margin: 28px 0 10px; padding-bottom: 4px; border-bottom: 1px solid {FAINT}; }}
 a {{ color: {SERIES[0]}; }}
-code, pre, .outline {{ font: 13.5px/1.6 {MONOSPACE}; }}
+code, pre {{ font: 13.5px/1.6 {MONOSPACE}; }}
 pre {{ padding: 12px 14px; overflow: auto; background: #f6f8fa; border-radius: 8px; }}
 table {{ border-collapse: collapse; margin: 8px 0; }}
 th, td {{ padding: 5px 14px; text-align: left; border-bottom: 1px solid {FAINT}; }}
 th {{ color: {MUTED}; font-weight: 600; border-bottom-color: {LINE}; }}
 .number {{ text-align: right; font-variant-numeric: tabular-nums; }}
 .note {{ color: {MUTED}; white-space: pre-line; }}
-.scrolling {{ overflow: auto; max-height: 85vh; }}
-.outline {{ display: flex; flex-wrap: wrap; gap: 0 40px; overflow-wrap: anywhere; }}
+.scrolling {{ overflow: auto; }}
+svg {{ max-width: 100%; height: auto; }}
+"""
+
+OUTLINE_STYLE = f"""
+.outline {{ display: flex; flex-wrap: wrap; gap: 0 40px; overflow-wrap: anywhere; background: #fff; color: {INK};
+  font: 13.5px/1.6 {MONOSPACE}; }}
+.outline span {{ color: {MUTED}; white-space: pre-line; }}
 .outline > section {{ flex: 1 1 420px; }}
 .outline h3 {{ font: 600 15px {SANS}; }}
 .outline summary {{ cursor: pointer; }}
