@@ -17,6 +17,7 @@ from kbl.engine.schedule import Evaluation, Schedule
 from kbl.engine.upkeep import Upkeep
 from kbl.logic.formulas import Pred
 from kbl.logic.limits import Limits
+from kbl.logic.memory import collector_paused
 from kbl.logic.terms import Row
 
 HEAVY = 500
@@ -108,7 +109,8 @@ class Model:
         for pred in schedule.inputs:
             if pred not in relations:
                 relations[pred] = self.relation(pred)
-        evaluation = schedule.run(relations, self.book, Budget(self.limits))
+        with collector_paused():
+            evaluation = schedule.run(relations, self.book, Budget(self.limits))
         if scheduler is None and schedule.whole:
             self._keep(schedule, evaluation)
         return evaluation, schedule

@@ -13,6 +13,7 @@ from kbl.engine.relations import EMPTY, matching
 from kbl.explain.steps import Step
 from kbl.explain.tracing import Trace, is_premise, used
 from kbl.logic.formulas import TRUE, Atom, Compare, Pred
+from kbl.logic.memory import collector_paused
 from kbl.logic.printing import show_rule
 from kbl.logic.terms import Row, Var
 from kbl.logic.unify import substitute
@@ -41,6 +42,7 @@ class Prover:
         self._steps: dict[Key, Step] = {}
         self._rule_text = cache(lambda rule: (show_rule(rule), rule.label) if rule else ("", ""))
 
+    @collector_paused()
     def prove(self, pred: Pred, rows: Sequence[Row]) -> list[Step]:
         """For rows that are certain."""
         derived = [row for row in rows if not self._is_stated((pred, row))]
