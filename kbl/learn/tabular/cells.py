@@ -16,7 +16,9 @@ from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, distinct
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import ANY, Row, Value
 from kbl.logic.values import sort_key
+from kbl.store.coded_tables import Cells
 from kbl.store.state import State
+from kbl.tables.arrays import as_array
 
 
 class Keys(Sequence[Value]):
@@ -75,6 +77,8 @@ def values_of(state: State, name: str, rows: Collection[Row], keys: Keys) -> Att
     relation = as_columns(rows, 2, state.model.book)
     if len(rows) and Pred(name, 2) not in state.vocabulary.columns and not relation.by_key((0,)).unique:
         return None
+    if isinstance(cells := relation.columns, Cells):  # as they were read, with no object made for each number
+        return Attribute.of(name, cells.column.values, keys.look_up(cells.keys, as_array(cells.column.codes)))
     used, positions = distinct(relation.columns[1])
     return Attribute.of(name, decode(used, state.model.book), keys.look_up(relation.columns[0], positions))
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Iterable
 from decimal import ROUND_HALF_DOWN, Decimal
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -26,28 +25,31 @@ class Condition(NamedTuple):
         """A choice among three values counts as three conditions."""
         return len(self.values) or 1
 
-    def passes(self, data: Dataset) -> Array:
+    def passes(self, data: Dataset, rows: Array | slice = slice(None)) -> Array:
         attribute = data.attributes[self.attribute]
-        codes = attribute.codes
+        codes = attribute.codes[rows]
         if self.op == "empty":
             return np.equal(codes, EMPTY)
-        if self.op in ("∈", "≠"):
-            passing = [(value in self.values) == (self.op == "∈") for value in attribute.values]
-            return np.array([*passing, False]).take(codes)
-        above = bisect_right(attribute.values, self.values[0])
-        passing_rows: Array = codes >= above if self.op == ">" else (codes < above) & (codes != EMPTY)
-        return passing_rows
+        if self.op in ("≤", ">"):
+            beyond = codes >= attribute.above(self.values[0])
+        else:
+            beyond = np.logical_or.reduce([attribute.holding(value, rows) for value in self.values])
+        passing: Array = beyond if self.op in ("∈", ">") else ~beyond & (codes != EMPTY)
+        return passing
+
+
+Conditions: TypeAlias = tuple[Condition, ...]
 
 
 class TableRule(NamedTuple):
-    conditions: tuple[Condition, ...]
+    conditions: Conditions
     label: int
     """The code of the class that it concludes."""
     covers: int = 0
     errors: int = 0
 
 
-def tightest(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+def tightest(conditions: Iterable[Condition]) -> Conditions:
     """Without the bounds that other bounds imply."""
     kept: dict[Any, Condition] = {}
     for condition in conditions:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, Final, Self, TypeAlias
 
@@ -12,8 +14,9 @@ import numpy as np
 from kbl.logic.errors import LearningError
 from kbl.logic.printing import show_name
 from kbl.logic.statements import ColumnType
-from kbl.logic.terms import Value, is_number
+from kbl.logic.terms import Value
 from kbl.logic.values import sort_key
+from kbl.tables.arrays import Numbers
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
@@ -37,17 +40,21 @@ class Attribute:
     @classmethod
     def of(cls, name: str, values: Sequence[Value], codes: Array) -> Self:
         """From distinct values in any order. Those that no row has are dropped."""
-        used = np.flatnonzero(np.bincount(codes + 1, minlength=len(values) + 1)[1:])
-        kept: list[Any] = list(values) if len(used) == len(values) else [values[i] for i in used.tolist()]
-        kinds = set(map(type, kept))
-        numeric = bool(kept) and all(map(is_number, kept))
-        order = sorted(
-            range(len(kept)), key=kept.__getitem__ if numeric or kinds == {str} else lambda i: sort_key(kept[i])
-        )
+        used = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:] > 0)
+        kind: ColumnType = "number"
+        if isinstance(values, Numbers):
+            kept: Sequence[Value] = values[used]
+        else:
+            listed: list[Any] = [values[position] for position in used.tolist()]
+            types = set(map(type, listed))
+            kind = "text" if types == {str} else "number" if types and types <= {int, Decimal} else "any"
+            order = sorted(range(len(used)), key=(list(map(sort_key, listed)) if kind == "any" else listed).__getitem__)
+            used, kept = used[order], [listed[position] for position in order]
+        if np.array_equal(used, np.arange(len(used))):
+            return cls(name, kind, kept, codes.astype(np.int32, copy=False))
         ranks = np.full(len(values) + 1, EMPTY, dtype=np.int32)
-        ranks[used[order]] = np.arange(len(kept))
-        kind: ColumnType = "number" if numeric else "text" if kinds <= {str} else "any"
-        return cls(name, kind, [kept[i] for i in order], ranks.take(codes))
+        ranks[used] = np.arange(len(used))
+        return cls(name, kind, kept, ranks.take(codes))
 
     @property
     def numeric(self) -> bool:
@@ -56,6 +63,15 @@ class Attribute:
     def numbers(self) -> Array:
         """A numeric attribute as one float a row, NaN for an empty cell."""
         return np.append(np.array(self.values, dtype=float), np.nan).take(self.codes)
+
+    def above(self, bound: Value) -> int:
+        """The code of the first value that exceeds a bound."""
+        return bisect_right(self.values, sort_key(bound), key=sort_key)
+
+    def holding(self, value: Value, rows: Array | slice) -> Array:
+        """Which of the rows have this value."""
+        code = self.above(value) - 1
+        return np.equal(self.codes[rows], code if code >= 0 and self.values[code] == value else len(self.values))
 
     def take(self, rows: Array) -> Self:
         return replace(self, codes=self.codes[rows])
@@ -112,3 +128,13 @@ def distinct(codes: Array) -> tuple[Array, Array]:
         used = np.bincount(offsets) > 0
         return np.flatnonzero(used) + low, (used.cumsum(dtype=np.int32) - 1).take(offsets)
     return np.unique(codes, return_inverse=True)
+
+
+def sample(groups: Array, limit: int) -> Array:
+    """At most `limit` rows, sorted by group. Some of the room is shared out equally, so that no group goes missing."""
+    if len(groups) <= limit:
+        return groups.argsort(kind="stable")
+    sizes = np.bincount(groups)
+    quota = (sizes / len(groups) * 0.8 + 0.1 / np.count_nonzero(sizes)) * limit
+    rows = np.flatnonzero(np.random.default_rng(0).random(len(groups)) * sizes.take(groups) < quota.take(groups))
+    return rows[groups[rows].argsort(kind="stable")]

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.tabular.conditions import TableRule
 from kbl.learn.tabular.dataset import Array, Dataset, require_classes
 from kbl.learn.tabular.gathering import labelled_dataset, require_among
 from kbl.learn.tabular.showing import tree_graph, tree_trace
-from kbl.learn.tabular.splits import Splits
+from kbl.learn.tabular.splits import TIE, Splits
 from kbl.learn.tabular.tree import LEAF, Progress, Tree, grow
 from kbl.learn.tabular.writing import Writer
 from kbl.logic.learned import Learned
@@ -21,7 +20,6 @@ from kbl.logic.printing import show_name
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase
 
-_TIE = 1e-8
 _MANY_NUMBERS = 10
 
 
@@ -42,7 +40,7 @@ def id3(
     data = require_classes(labelled_dataset(kb, target, attributes, ignore))
     tree = id3_tree(data, order, progress)
     with collector_paused():
-        rules = id3_rules(tree)
+        rules = list(tree.leaves())
         tested = {condition.attribute for rule in rules for condition in rule.conditions}
         comments = [
             f"Each number in {show_name(attribute.name)} is a category of its own; c45 finds thresholds."
@@ -65,16 +63,6 @@ def id3_tree(data: Dataset, order: Sequence[str] = (), progress: Progress = None
         for rank, position in enumerate(map(names.index, order)):
             cost[position, splits.choices[position] > 0] = rank - len(order)
         least = cost.min(axis=0)
-        return np.where(np.isinf(least), LEAF, (cost <= least + _TIE).argmax(axis=0))
+        return np.where(np.isinf(least), LEAF, (cost <= least + TIE).argmax(axis=0))
 
     return grow(data, least_entropy, thresholds=False, progress=progress)
-
-
-def id3_rules(tree: Tree) -> list[TableRule]:
-    """No rule can ask whether a derived attribute is undecided, so such rows get none."""
-    derived = {position for position, attribute in enumerate(tree.data.attributes) if not attribute.plain}
-    return [
-        rule
-        for rule in tree.leaves()
-        if not (derived and any(c.op == "empty" and c.attribute in derived for c in rule.conditions))
-    ]

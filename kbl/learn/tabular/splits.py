@@ -10,6 +10,8 @@ import numpy as np
 from kbl.engine.columns.keys import run_starts
 from kbl.learn.tabular.dataset import Array
 
+TIE = 1e-8
+"""Entropies that differ by less are equal."""
 _BIT = 1 << 30
 """Information is added up in whole multiples of 1/_BIT bits, so that no sum depends on its order."""
 

@@ -9,7 +9,7 @@ from typing import Final, TypeAlias
 
 import numpy as np
 
-from kbl.learn.tabular.conditions import Condition, TableRule, threshold
+from kbl.learn.tabular.conditions import Condition, Conditions, TableRule, threshold
 from kbl.learn.tabular.dataset import EMPTY, Array, Dataset, distinct
 from kbl.learn.tabular.splits import Level, Splits, entropy, measure
 
@@ -41,6 +41,8 @@ class Tree:
     attribute: Array
     gap: Array
     """The codes on either side of the node's threshold."""
+    ends: Array
+    """For each row, the node at which it ended when the tree was grown."""
     entropies: dict[int, Array]
     """For the first nodes, the entropy that each attribute would leave; NaN if it cannot split the node."""
 
@@ -64,45 +66,51 @@ class Tree:
         return Condition(position, "∈", (attribute.values[branch],))
 
     def leaves(self) -> Iterator[TableRule]:
-        """A rule for each leaf, from left to right."""
-        labels, sizes, right = (
-            part(axis=1).tolist() for part in (self.counts.argmax, self.counts.sum, self.counts.max)
-        )
-        waiting: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
+        """A rule for each leaf, from left to right, except where a derived attribute would have to be undecided."""
+        sizes, labels = self.counts.sum(axis=1), self.counts.argmax(axis=1).tolist()
+        covers, errors = sizes.tolist(), (sizes - self.counts.max(axis=1)).tolist()
+        attribute, branch, firsts = self.attribute.tolist(), self.branch.tolist(), self._first_children
+        known: dict[tuple[int, int], Condition] = {}
+        waiting: list[tuple[int, Conditions]] = [(0, ())]
         while waiting:
             node, path = waiting.pop()
-            if children := self.children(node):
-                waiting += ((child, (*path, self.condition(child))) for child in reversed(children))
-            else:
-                yield TableRule(path, labels[node], sizes[node], sizes[node] - right[node])
+            if (position := attribute[node]) == LEAF:
+                yield TableRule(path, labels[node], covers[node], errors[node])
+                continue
+            for child in reversed(range(firsts[node], firsts[node + 1])):
+                if (key := (position, branch[child])) not in known or self.ordered[position]:
+                    known[key] = self.condition(child)
+                if branch[child] != EMPTY or self.data.attributes[position].plain:
+                    waiting.append((child, (*path, known[key])))
+
+    def leaf_of_rows(self) -> Array:
+        """For each row, the first leaf on its way down."""
+        leaf = np.arange(len(self.parent))
+        for level in self.levels[1:]:
+            above = leaf[self.parent[level]]
+            leaf[level] = np.where(self.attribute[above] == LEAF, above, leaf[level])
+        return leaf.take(self.ends)
 
 
-def grow(
-    data: Dataset,
-    choose: Chooser,
-    *,
-    thresholds: bool,
-    fewest: int = 1,
-    tolerated: float = 0,
-    progress: Progress = None,
-) -> Tree:
-    """A node is offered for splitting while it has more than `tolerated` errors. Two branches get `fewest` rows."""
+def grow(data: Dataset, choose: Chooser, *, thresholds: bool, fewest: int = 1, progress: Progress = None) -> Tree:
+    """A split must send `fewest` rows down each of two branches."""
     ordered = np.array([thresholds and attribute.numeric for attribute in data.attributes])
     classes, labels = len(data.classes.values), data.classes.codes.astype(np.int64)
     exact = np.stack([attribute.codes for attribute in data.attributes])
     coarse, binned = _coarse(data, exact, ordered)
     rows, nodes = np.arange(len(data)), np.zeros(len(data), dtype=np.int64)
     parent, branch = np.array([-1]), np.array([0])
-    levels, parts, entropies, first = [], [], {}, 0
+    levels, parts, entropies, first, ends = [], [], {}, 0, nodes.copy()
     while len(parent):
         counts = np.bincount(nodes * classes + labels, minlength=len(parent) * classes).reshape(-1, classes)
         attribute, gap = np.full(len(parent), LEAF), np.zeros((len(parent), 2), dtype=np.int64)
         levels.append(slice(first, first + len(parent)))
         parts.append((counts.astype(np.int32), parent, branch, attribute, gap))
+        ends[rows] = first + nodes
         if progress:
             progress(f"growing level {len(levels)} of the tree: {len(rows):,} rows left")
         sizes = counts.sum(axis=1)
-        impure = sizes - counts.max(axis=1) > tolerated
+        impure = counts.max(axis=1) < sizes
         if not impure.any():
             break
         rows, labels, nodes = _within(impure, nodes, rows, labels)
@@ -125,7 +133,7 @@ def grow(
         parent, branch, nodes = _branches(nodes, codes)
         parent, first = first + open_nodes[chosen != LEAF][parent], levels[-1].stop
     counts, parent, branch, attribute, gap = map(np.concatenate, zip(*parts, strict=True))
-    return Tree(data, ordered, levels, counts, parent, branch, attribute, gap, entropies)
+    return Tree(data, ordered, levels, counts, parent, branch, attribute, gap, ends, entropies)
 
 
 def _coarse(data: Dataset, exact: Array, ordered: Array) -> tuple[Array, bool]:

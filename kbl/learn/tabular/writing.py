@@ -50,7 +50,7 @@ class Writer:
         *listed, default = rules
         if not listed:
             return self.disjoint(rules, **extras)
-        classes, name = self._data.classes.values, _unused_name(state, f"{self._target}_rule")
+        classes, name = self._data.classes.values, unused_name(state, f"{self._target}_rule")
 
         def proposal(number: Term, value: Term) -> Atom:
             return Atom(name, (ROW, number, value))
@@ -145,6 +145,6 @@ def _is_empty(column: str) -> Formula:
     return And((Atom(column, (ROW, value)), Atom("unknown", (value,))))
 
 
-def _unused_name(state: State, name: str) -> str:
+def unused_name(state: State, name: str) -> str:
     taken = {pred.name for pred in (*state.facts, *state.program.definitions.written, *state.vocabulary.declared)}
     return next(free for number in count(1) if (free := f"{name}{number if number > 1 else ''}") not in taken)
