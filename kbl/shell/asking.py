@@ -9,6 +9,7 @@ from kbl.logic.statements import Query
 from kbl.shell import listing
 from kbl.shell.console import counted, json_text
 from kbl.shell.drawing import Picture, write_picture
+from kbl.shell.options import UsageError
 from kbl.shell.session import Session
 
 Goal = Annotated[str, "a query, such as 'parent(tom, ?who)'"]
@@ -76,6 +77,8 @@ def whatif(
     goal: Annotated[str, "answer this query instead"] = "",
 ) -> None:
     """Show which conclusions would change, and change nothing."""
+    if not (given or without):
+        raise UsageError.of("usage", "say what to suppose, or what to leave out")
     if goal:
         query(Session(session.kb.suppose(given, without), session.console), goal)
     else:

@@ -95,7 +95,9 @@ def attempt(console: Console, action: Callable[[], int | None]) -> int:
         raise
     except MemoryError:
         console.note("error: out of memory; the answer is not known [limit]")
-    except (OSError, UnicodeError) as error:
+    except UnicodeDecodeError:
+        console.note("error: the input is not UTF-8 [unreadable]\n    fix: name the file, and its encoding is detected")
+    except OSError as error:
         console.note(f"error: {error} [system]")
     except Exception as error:
         if os.environ.get("KBL_DEBUG"):

@@ -28,15 +28,20 @@ def draw(
     example: Annotated[int | None, "draw the scene of this @example, counting from 1"] = None,
     output: Picture = None,
 ) -> None:
-    """Draw how the rules depend on each other, or a scene."""
+    """Draw how the rules depend on each other, or a scene.
+
+    With no rules, it draws the first example, or else the facts.
+    """
     from kbl.render.networks import dependency_graph, scene_graph
 
     state = session.kb.state
+    if example is None and state.examples and not (facts or state.rules):
+        example = 1
     if example is not None and not 0 < example <= len(state.examples):
         raise InputError.of("no-example", f"there is no example {example}: there are {len(state.examples)}")
     if example and (scene := state.examples[example - 1].scene):
         graph = scene_graph(scene)
-    elif facts or example:
+    elif facts or example or not state.rules:
         if sum(map(len, state.facts.values())) > MOST_FACTS:
             raise LimitError.of("limit", f"a picture holds at most {MOST_FACTS:,} facts", hint="load fewer")
         graph = scene_graph(Atom.of(pred, row) for pred, rows in state.facts.items() for row in sorted_rows(rows))

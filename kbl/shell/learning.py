@@ -110,7 +110,7 @@ def score(session: Session, target: Annotated[str, "the column that holds the ri
 
 
 def discoverer(words: Sequence[str] = ()) -> Callable[..., Any]:
-    from kbl.learn.discovery import discover
+    from kbl.learn.discovery.process import discover
 
     return discover
 

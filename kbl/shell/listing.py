@@ -24,27 +24,31 @@ _NEEDS_QUOTES = re.compile(r'[,;"\t\r\n]|^$')
 
 
 class Listing:
-    """The `yes` answers in sorted order: for each variable its distinct values, and which of them each answer has."""
+    """The `yes` answers in sorted order. `values` has a column for each variable; in a long one, no repeats."""
 
     def __init__(self, answers: Answers) -> None:
         positions, self._length = list(answers.goal.answer.values()), len(answers)
         self.values: list[list[Any]]
-        self._picks: list[Any]
         if self._length > BLOCK:
-            from kbl.shell.ranking import ranked_columns
+            from kbl.explain.ranking import ranked_columns
 
-            self.values, self._picks = ranked_columns(answers, positions)
+            arity, book = answers.goal.pred.arity, answers.state.model.book
+            self.values, self._ranks = ranked_columns(answers.certain, arity, positions, book)
         else:
             rows = sorted_rows(answers.certain)
             self.values = [[row[position] for row in rows] for position in positions]
 
     def lines(self, cells: list[list[str]]) -> Iterator[str]:
         """`cells` has a text for each of `values`, separators included."""
-        if self._length > BLOCK:
-            from kbl.shell.ranking import joined
+        if self._length <= BLOCK:
+            yield "".join(chain.from_iterable(zip(*cells, strict=True)))
+            return
+        import numpy as np
 
-            return joined(cells, self._picks, BLOCK)
-        return iter(["".join(chain.from_iterable(zip(*cells, strict=True)))])
+        columns = [(np.array(texts, dtype=object), ranks) for texts, ranks in zip(cells, self._ranks, strict=True)]
+        for start in range(0, self._length, BLOCK):
+            picked = [texts.take(ranks[start : start + BLOCK]) for texts, ranks in columns]
+            yield "".join(np.column_stack(picked).ravel().tolist())
 
 
 def as_text(answers: Answers) -> Iterator[str]:

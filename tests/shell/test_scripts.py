@@ -68,8 +68,8 @@ def test_run_loads_everything_first_and_goes_on_after_an_error(kbl, write):
 
 def test_a_loaded_file_can_be_run_again(kbl, write):
     assert (
-        kbl(write("s.kb", "p(a).\np(b)?"), stdin=":run s.kb\np(b).\n:run s.kb\n").out
-        == "> p(b)?\nno\n\n> p(b)?\nyes\n\n"
+        kbl(write("s.kb", "p(a).\np(bob)?"), stdin=":run s.kb\np(bob).\n:run s.kb\n").out
+        == "> p(bob)?\nno\n\n> p(bob)?\nyes\n\n"
     )
 
 
