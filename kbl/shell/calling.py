@@ -6,9 +6,10 @@ of a `:command`'s line, and an option on the command line, where the plain words
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
@@ -20,6 +21,10 @@ from kbl.shell.session import KEY_HELP, Session
 from kbl.shell.words import as_typed
 
 DONE, FAULTY, USAGE, INTERRUPTED = 0, 1, 2, 130
+
+
+class Quit(BaseException):
+    """Ends the REPL or the script."""
 
 
 class Command(NamedTuple):
@@ -76,6 +81,17 @@ def _add(parser: Parser, parameter: inspect.Parameter, cli: bool) -> bool:
     else:
         parser.add_plain(parameter.name, text, nargs=None if required else "?", type=kind)
     return kind is str
+
+
+def play(console: Console, script: Iterable[Callable[[], int]]) -> int:
+    """An action that fails does not stop the rest."""
+    status = DONE
+    with contextlib.suppress(Quit):
+        for action in script:
+            if (outcome := attempt(console, action)) == INTERRUPTED:
+                return outcome
+            status = FAULTY if outcome else status
+    return status
 
 
 def attempt(console: Console, action: Callable[[], int | None]) -> int:

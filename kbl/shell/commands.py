@@ -13,13 +13,14 @@ from typing import Annotated, Literal
 from kbl.logic import statements as st
 from kbl.logic.errors import InputError, KblError
 from kbl.shell import asking, changing, consulting, drawing, learning, limits, sources
-from kbl.shell.calling import DONE, FAULTY, INTERRUPTED, Command, attempt, call
+from kbl.shell.calling import DONE, Command, Quit, call, play
 from kbl.shell.console import table
 from kbl.shell.options import UsageError, suggestion, summary
 from kbl.shell.session import Files, Key, Session
 from kbl.shell.words import split_words
 
 Setting = Literal["cli", "repl"]
+Step = st.Query | st.Command
 
 _TYPING = """\
 parent(tom, bob).                  a fact
@@ -27,10 +28,6 @@ parent(x, y) → ancestor(x, y)      a rule; an unfinished line goes on, and so 
 ancestor(tom, ?who)?               a query
 &  ||  ->  <=  >=  !=  ~           become ∧ ∨ → ≤ ≥ ≠ ¬ as you type, as do \\forall, \\exists and \\in
 Tab completes, Ctrl-R searches the history, Ctrl-C stops a query, Ctrl-D leaves."""
-
-
-class Quit(BaseException):
-    """Ends the REPL or the script."""
 
 
 def run(session: Session, files: Files, *, key: Key = None) -> int:
@@ -41,41 +38,32 @@ def run(session: Session, files: Files, *, key: Key = None) -> int:
     statements = session.load(files, key)
     if known:  # loading passes over a file that it has read before
         statements = [statement for path in files for statement in sources.statements_in(path)]
-    with contextlib.suppress(Quit):
-        return play(replace(session, lasting=True), statements, from_files=True)
-    return DONE
+    return play(session.console, (partial(_run_step, session, step) for step in steps_in(statements)))
 
 
-def play(session: Session, statements: Iterable[st.Statement], from_files: bool = False) -> int:
-    """Carry out the queries and commands. One that fails does not stop the rest."""
-    status = DONE
-    for statement in statements:
-        if not isinstance(statement, st.Query | st.Command):
-            continue
-        here = replace(session, script=Path(statement.place.file)) if from_files and statement.place else session
-        if from_files and not (isinstance(statement, st.Command) and statement.text.split()[0] == "echo"):
-            session.console.say(f"> {statement}")
-        outcome = attempt(session.console, partial(_carry_out, here, statement))
-        if outcome == INTERRUPTED:
-            return outcome
-        if from_files:
-            session.console.say("")
-        status = FAULTY if outcome else status
-    return status
-
-
-def _carry_out(session: Session, statement: st.Query | st.Command) -> int:
-    if isinstance(statement, st.Query):
-        asking.answer(session, statement)
-        return DONE
-    name, *words = split_words(statement.text)
+def _run_step(session: Session, step: Step) -> int:
+    """Prints the step above its result, and places an error that has no place at the step."""
+    assert step.place
+    if not str(step).startswith(":echo"):
+        session.console.say(f"> {step}")
     try:
-        return call(session, name, find_command(name, "repl"), words, cli=False)
+        return carry_out(replace(session, lasting=True, script=Path(step.place.file)), step)
     except KblError as error:
-        if not session.script:
-            raise
-        placed = (replace(one, place=one.place or statement.place) for one in error.diagnostics)
-        raise type(error)(*placed) from None
+        raise type(error)(*(replace(one, place=one.place or step.place) for one in error.diagnostics)) from None
+    finally:
+        session.console.say("")
+
+
+def steps_in(statements: Iterable[st.Statement]) -> list[Step]:
+    return [statement for statement in statements if isinstance(statement, Step)]
+
+
+def carry_out(session: Session, step: Step) -> int:
+    if isinstance(step, st.Query):
+        asking.answer(session, step)
+        return DONE
+    name, *words = split_words(step.text)
+    return call(session, name, find_command(name, "repl"), words, cli=False)
 
 
 def tour(session: Session) -> int:

@@ -15,7 +15,7 @@ from prompt_toolkit.styles import Style
 
 from kbl.knowledge import KnowledgeBase
 from kbl.shell.completion import SYMBOLS, KblCompleter
-from kbl.shell.repl import is_entry
+from kbl.shell.entries import is_entry
 from kbl.shell.words import QUOTED
 from kbl.syntax.highlight import KblLexer
 

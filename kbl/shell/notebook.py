@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from functools import partial
 from typing import Any
 
@@ -10,8 +9,7 @@ from kbl.explain.explanation import Explanation
 from kbl.knowledge import KnowledgeBase
 from kbl.render.outline import Graph
 from kbl.render.pictures import to_svg, to_text
-from kbl.shell.calling import attempt
-from kbl.shell.commands import Quit
+from kbl.shell.calling import play
 from kbl.shell.console import Console, harmless
 from kbl.shell.repl import enter
 from kbl.shell.session import Session
@@ -35,6 +33,7 @@ class Notebook(Console):
 
 def register(ipython: Any) -> None:
     from IPython.core.error import UsageError
+    from IPython.core.magic import no_var_expand
 
     def run(text: str, variable: str) -> None:
         if not variable.isidentifier():
@@ -43,15 +42,14 @@ def register(ipython: Any) -> None:
         if not isinstance(kb, KnowledgeBase):
             raise UsageError(f"{variable} is not a knowledge base; name another variable, as in %%kbl rules")
         session = Session(kb, Notebook(), lasting=True)
-        with contextlib.suppress(Quit):
-            if attempt(session.console, partial(enter, session, text, "<cell>")):
-                raise UsageError("kbl reported an error")
+        if play(session.console, [partial(enter, session, text, "<cell>")]):
+            raise UsageError("kbl reported an error")
 
     def magic(line: str, cell: str | None = None) -> None:
         """`%%kbl [NAME]` runs a cell of kbl on the knowledge base in the variable NAME, by default `kb`.
 
-        `%kbl LINE` runs one line on `kb`.
+        `%kbl :COMMAND` runs one command on `kb`.
         """
         run(line, "kb") if cell is None else run(cell, line.strip() or "kb")
 
-    ipython.register_magic_function(magic, "line_cell", "kbl")
+    ipython.register_magic_function(no_var_expand(magic), "line_cell", "kbl")

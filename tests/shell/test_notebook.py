@@ -36,3 +36,10 @@ def test_cells_share_a_variable_and_an_error_stops_the_notebook(ipython):
     assert not ipython.run_cell("%%kbl rules\np(b). p(c) ∧ ∧").success
     assert not ipython.run_cell("%%kbl\np(a).").success
     assert (list(ipython.user_ns["rules"].query("p(?x)")), ipython.user_ns["kb"]) == ([{"x": "a"}], 3)
+
+
+def test_a_line_of_kbl_is_not_read_as_python(ipython):
+    ipython.run_cell("%load_ext kbl\nJack = 3")
+    with capture_output() as captured:
+        ipython.run_cell("%kbl :query ?x ∈ {Jack}")
+    assert captured.stdout == "?x\nJack\n"

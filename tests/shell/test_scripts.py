@@ -38,6 +38,18 @@ def test_a_long_script_keeps_its_order_and_its_lines(kbl):
     assert "<stdin>:3006:3" in err
 
 
+@pytest.mark.parametrize("slip", ["bird(x)\nsmall(x) → flies(x)", "bird(Tweety)\n  small(x) ∧\n  tame(x) → flies(x)"])
+def test_a_forgotten_connective_is_noticed_in_a_pipe(kbl, slip):
+    status, out, err = kbl(stdin=f"small(Bug).\n{slip}\nflies(Bug)?\n")
+    assert (status, out) == (1, "no\n")
+    assert "∧" in err
+
+
+def test_learnt_rules_from_a_pipe_keep_their_origin(kbl):
+    rules = kbl("learn", "id3", "insurance.csv", "--target", "保险类别").out
+    assert "learnt by id3" in kbl(stdin=f"{rules}性别(新, 女). 年龄段(新, 中).\n:why 保险类别(新, A)").out
+
+
 def test_learn_adds_rules_shows_their_effect_and_is_undone(kbl):
     script = "性别(新, 女). 年龄段(新, 中).\n:learn id3 保险类别\n保险类别(新, A)?\n:undo\n保险类别(新, A)?\n"
     _, after = kbl("insurance.csv", stdin=script).out.split("@end\n")
@@ -58,7 +70,7 @@ def test_save_load_list_and_limit(kbl):
 
 
 def test_run_loads_everything_first_and_goes_on_after_an_error(kbl, write):
-    write("sub/s.kb", "q(?x)?\n:nonsense\n:why q(a) -o proof.svg\np(a).\np(x) → q(x)\n")
+    write("sub/s.kb", "q(?x)?\n:nonsense\n:why q(a) -o proof.svg\n:quit\np(a).\np(x) → q(x)\n")
     status, out, err = kbl("run", "sub/s.kb")
     assert status == 1
     assert out.startswith("> q(?x)?\n?x\na\n")
