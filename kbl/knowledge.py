@@ -27,7 +27,7 @@ from kbl.store import callbacks, queries, records, reloading, retracting, saving
 from kbl.store.draft import Draft
 from kbl.store.edits import told
 from kbl.store.history import Root, stamp_of
-from kbl.store.loading import load_roots, load_text, real_path, roots_for
+from kbl.store.loading import add_statements, load_roots, load_text, real_path, roots_for
 from kbl.store.review import review_query
 from kbl.store.state import State
 from kbl.store.timeline import Timeline
@@ -120,8 +120,8 @@ class KnowledgeBase:
 
     def add(self, knowledge: Learned | Iterable[Statement]) -> None:
         """Add what a learner found, or statements that need no parsing."""
-        statements = knowledge.statements() if isinstance(knowledge, Learned) else knowledge
-        self._change(f"add {_title(knowledge)}", lambda draft: draft.add(statements))
+        statements = knowledge.statements() if isinstance(knowledge, Learned) else list(knowledge)
+        self._change(f"add {_title(knowledge)}", lambda draft: add_statements(draft, statements))
 
     def remove(self, knowledge: Learned | Iterable[Statement]) -> int:
         """The reverse of `add`. Returns how many statements were there to remove."""
@@ -131,7 +131,7 @@ class KnowledgeBase:
     def add_facts(self, name: str, rows: Any, sql: str | None = None) -> None:
         """One fact for each tuple, each row of a data frame, or each row that `sql` gives on a DB-API connection."""
         with collector_paused():
-            self._change(f"add the facts of {name}", lambda draft: records.add_facts(draft, name, rows, sql))
+            self._change(f"add the facts of {name}", lambda draft: records.add_facts(draft, {name: rows}, sql))
 
     def add_table(self, name: str, rows: Any, key: str | None = None, sql: str | None = None) -> None:
         """An attribute table from a data frame, from a cursor, or from `sql` on a DB-API connection."""
@@ -150,10 +150,11 @@ class KnowledgeBase:
 
         `facts` maps predicate names to rows, as for `add_facts`.
         """
-        case = self.over(self._tidy_state(), is_case=True)
+        state = self._tidy_state()
         if facts:
-            case._change("add the case's facts", lambda draft: records.add_many(draft, facts))
-        return case
+            records.add_facts(draft := Draft(state, overriding=True), facts)
+            state = draft.commit()
+        return self.over(state, is_case=True)
 
     def copy(self) -> KnowledgeBase:
         """A snapshot whose rules may change too."""
@@ -284,6 +285,8 @@ class KnowledgeBase:
 
 
 def _title(knowledge: Learned | Iterable[Statement]) -> str:
+    if isinstance(knowledge, str):
+        raise InputError.of("not-statements", "add and remove take no text", hint="use tell or retract")
     return f"the rules learnt by {knowledge.method}" if isinstance(knowledge, Learned) else "statements"
 
 

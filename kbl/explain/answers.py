@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from kbl.engine.goals import Goal, prepare
@@ -11,7 +12,7 @@ from kbl.engine.outcomes import Outcomes
 from kbl.explain.contradictions import contradiction
 from kbl.explain.proofs import Prover
 from kbl.explain.steps import Step, steps_below
-from kbl.explain.undecided import Pending, Undecided, reachable
+from kbl.explain.undecided import Pending, Undecided, missing_below, reachable
 from kbl.logic.errors import ContradictionError, Diagnostic
 from kbl.logic.formulas import Atom, ForAll, Formula, Not, variables
 from kbl.logic.memory import collector_paused
@@ -23,6 +24,8 @@ from kbl.store.state import State
 
 if TYPE_CHECKING:
     import polars as pl
+
+_MANY = 50_000
 
 
 class UnknownAnswer(NamedTuple):
@@ -79,12 +82,19 @@ class Answers:
         return bool(self.truth)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return self.as_dicts(sorted_rows(self.certain))
+        return self.as_dicts(self._in_order())
+
+    def _in_order(self) -> Iterable[Row]:
+        if len(self.certain) < _MANY:
+            return sorted_rows(self.certain)
+        from kbl.explain.ranking import rows_in_order  # imports NumPy
+
+        return rows_in_order(self.certain, self.goal.pred.arity, self.state.model.book)
 
     def __repr__(self) -> str:
         return f"<Answers to {self.question}: {len(self):,} yes, {len(self.undecided):,} undecided>"
 
-    def as_dicts(self, rows: list[Row]) -> Iterator[dict[str, Any]]:
+    def as_dicts(self, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
         positions = self.goal.answer.items()
         if len(COMPOUNDS) > 1:
             return ({name: to_python(row[position]) for name, position in positions} for row in rows)
@@ -106,8 +116,8 @@ class Answers:
     @cached_property
     def unknown(self) -> list[UnknownAnswer]:
         with collector_paused():
-            missing = (sorted({str(a) for below in reachable([root]) for a in below.missing}) for root in self.pending)
-            return list(map(UnknownAnswer, self.as_dicts([root.row for root in self.pending]), missing))
+            answers = self.as_dicts([root.row for root in self.pending])
+            return list(map(UnknownAnswer, answers, missing_below(self.pending)))
 
     def proofs(self, rows: Sequence[Row]) -> list[Step]:
         """One for each of these certain rows."""
@@ -123,7 +133,7 @@ class Answers:
         return roots
 
     def first_proofs(self, limit: int) -> list[Step]:
-        return self.proofs(sorted_rows(self.certain)[:limit])
+        return self.proofs(list(islice(self._in_order(), limit)))
 
     def to_json(self) -> dict[str, Any]:
         """Numbers stay `int` or `Decimal`; a compound term becomes its text, and `kbl.ANY` becomes None."""
@@ -134,8 +144,15 @@ class Answers:
         """A column of whole numbers is Int64, one of numbers Float64, and any other text."""
         import polars as pl
 
-        rows = sorted_rows(self.certain)
-        return pl.DataFrame([_series(name, [row[i] for row in rows]) for name, i in self.goal.answer.items()])
+        from kbl.explain.ranking import ranked_columns
+
+        names, positions = self.variables, list(self.goal.answer.values())
+        if not (len(self) and names):
+            return pl.DataFrame(schema=dict.fromkeys(names, pl.String))
+        columns = ranked_columns(self.certain, self.goal.pred.arity, positions, self.state.model.book)
+        return pl.DataFrame(
+            [_series(name, own).gather(ranks) for name, own, ranks in zip(names, *columns, strict=True)]
+        )
 
     def _raise_obstacle(self, view: Outcomes, undecided: list[Row]) -> None:
         roots = Undecided(view).explore(self.goal.pred, sorted_rows(undecided)) if undecided else []
@@ -171,6 +188,6 @@ def _series(name: str, values: list[Any]) -> pl.Series:
     if kinds == {int} and min(values) >= -(2**63) and max(values) < 2**63:
         return pl.Series(name, values, pl.Int64)
     # A whole number that a float would round is given as text.
-    if values and all(is_number(value) and (type(value) is not int or abs(value) <= 2**53) for value in values):
+    if all(is_number(value) and (type(value) is not int or abs(value) <= 2**53) for value in values):
         return pl.Series(name, list(map(float, values)), pl.Float64)
     return pl.Series(name, [value if type(value) is str else show(value) for value in values], pl.String)

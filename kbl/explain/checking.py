@@ -7,12 +7,11 @@ from functools import partial
 
 from kbl.analysis.core import describe
 from kbl.analysis.definitions import clash
-from kbl.engine.goals import prepare
 from kbl.explain.answers import Answers
 from kbl.explain.contradictions import contradiction
 from kbl.explain.explanation import Explanation
 from kbl.logic.errors import Diagnostic, KblError
-from kbl.logic.formulas import DENIED, Pred
+from kbl.logic.formulas import DENIED, Exists, Or, Pred, conjuncts, exposed_variables
 from kbl.logic.statements import Rule
 from kbl.logic.truth import Truth
 from kbl.logic.values import sorted_rows
@@ -39,8 +38,11 @@ def check(state: State) -> list[Diagnostic]:
 
 
 def _violations(state: State, constraint: Rule) -> Iterator[Diagnostic]:
-    goal = prepare(state.program, constraint.body, (), constraint.place)
-    answers = Answers(state, goal, goal.seed({}))
+    # A variable that stands only within a ∨ may have no value in some branch, so it cannot be part of an answer.
+    body = constraint.body
+    firm = exposed_variables(*(part for part in conjuncts(body) if not isinstance(part, Or)))
+    loose = tuple(var for var in exposed_variables(body) if var not in firm)
+    answers = Answers.to(state, Exists(loose, body) if loose else body)
     name, hint = describe(constraint).replace("the rule", "the constraint", 1), "correct a fact or rule in the proof"
     for proof in answers.first_proofs(SHOWN):
         message = f"{name} is broken:{Explanation(Truth.YES, [proof]).indented()}"

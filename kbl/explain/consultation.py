@@ -119,7 +119,7 @@ class Consultation:
 
     def _settle(self, replies: Mapping[Question, Reply]) -> None:
         """Nothing is assigned until all is worked out, so a reply that raises is not taken."""
-        draft = Draft(self._state, overriding=True)
+        draft = Draft(self._state)
         draft.add(st.Fact(fact) for question, reply in replies.items() if (fact := question.fact(reply)))
         result = Answers.to(draft.commit(), self.goal)
         missing = (atom for pending in reachable(result.pending) for atom in pending.missing)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from kbl.explain.steps import Step, left_out, steps_below
+from kbl.explain.steps import Step, depth_first, left_out
 from kbl.logic.errors import Place
 from kbl.logic.printing import show, show_rule
 from kbl.logic.statements import Rule
@@ -35,14 +35,12 @@ class Explanation:
         roots = [*self.roots, *left_out(self.omitted, "answer")]
         names: dict[Step, str] = {}
         rules: dict[int, Attributes] = {}
-        for step in steps_below(roots, _is_opened):
+        for step in depth_first(roots, _shown_premises):
             attributes = _attributes(step, rules)
             text = attributes["text"]
             names[step] = f"{text} #{len(names)}" if text in graph else text
             graph.add_node(names[step], **attributes)
-        graph.add_edges_from(
-            (name, names[p]) for step, name in names.items() if _is_opened(step) for p in step.premises
-        )
+        graph.add_edges_from((name, names[below]) for step, name in names.items() for below in _shown_premises(step))
         graph.graph["roots"] = [names[root] for root in roots]
         return graph
 
@@ -81,9 +79,9 @@ def _is_built_in(rule: Rule | None) -> bool:
     return bool(rule and rule.place and rule.place.file == "<library>")
 
 
-def _is_opened(step: Step) -> bool:
+def _shown_premises(step: Step) -> list[Step]:
     """How the library appends two lists is no part of the user's reasoning."""
-    return not _is_built_in(step.rule)
+    return [] if _is_built_in(step.rule) else step.premises
 
 
 def _attributes(step: Step, rules: dict[int, Attributes]) -> Attributes:

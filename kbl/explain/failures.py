@@ -23,6 +23,7 @@ from kbl.logic.formulas import (
     Formula,
     Not,
     Or,
+    Pred,
     conjoin,
     conjuncts,
     variables,
@@ -37,7 +38,8 @@ from kbl.store.state import State
 
 RULES_SHOWN = 10
 FACTS_SHOWN = 3
-MAX_DEPTH = 12
+MAX_DEPTH = 20
+MAX_RECURSION = 5
 MAX_GOALS = 60
 """Failed goals that one explanation goes into."""
 
@@ -63,7 +65,7 @@ class Failures:
     def __init__(self, state: State) -> None:
         self._state = state
         self._explained: set[Atom] = set()
-        self._depth = 0
+        self._above: list[Pred] = []
 
     def step(self, formula: Formula, binding: Binding, outer: Iterable[Var] = ()) -> Step:
         """For a formula that is false with these values. `outer` has the variables that also stand outside it."""
@@ -92,12 +94,12 @@ class Failures:
         return sorted(filter(None, found), key=_nearness)
 
     def attempts(self, goal: Atom, misses: list[Miss]) -> list[Step]:
-        self._depth += 1
+        self._above.append(goal.pred)
         steps = [
             Step("attempt", goal, self._conditions(search, trial), rule, trial.binding, remark=_verdict(trial))
             for rule, search, trial in misses[:RULES_SHOWN]
         ]
-        self._depth -= 1
+        self._above.pop()
         return steps + left_out(len(misses) - RULES_SHOWN, "rule")
 
     def _miss(self, rule: Rule, head: Atom, goal: Atom) -> Miss | None:
@@ -145,7 +147,8 @@ class Failures:
             return Step("failed", goal, similar, remark="no such fact; the nearest:" if similar else "no such fact")
         if goal in self._explained:
             return Step("failed", goal, remark="no, as above")
-        if self._depth >= MAX_DEPTH or len(self._explained) >= MAX_GOALS:
+        above = self._above
+        if len(above) >= MAX_DEPTH or above.count(pred) >= MAX_RECURSION or len(self._explained) >= MAX_GOALS:
             return Step("failed", goal, remark="no; ask why of this goal to go further")
         self._explained.add(goal)
         attempts = self.attempts(goal, self.misses(goal))
@@ -164,7 +167,7 @@ class Failures:
                 return Step("failed", goal, proof, remark="no, the cell holds another value:")
             if proof:
                 self._explained.add(goal)
-                attempts = self.attempts(goal, self.misses(goal)) if self._depth == 0 else []
+                attempts = [] if self._above else self.attempts(goal, self.misses(goal))
                 return Step("failed", goal, proof + attempts, remark="no, another value is concluded:")
         denial = goal.pred.denial
         if all(map(is_value, args)) and (denial in state.facts or denial in state.program.definitions.written):

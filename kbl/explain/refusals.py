@@ -46,7 +46,7 @@ def _refusal(state: State, wanted: str | st.Statement) -> Diagnostic:
         message = f"{proof[0].claim} is derived, so it cannot be retracted:{Explanation(Truth.YES, proof).indented()}"
         return Diagnostic("derived", wanted.place, message, _facts_behind(proof))
     message = f"{atom or wanted} is not in the knowledge base"
-    return Diagnostic("absent", wanted.place, message, "check its spelling; nothing was retracted")
+    return Diagnostic("absent", wanted.place, message, "check its spelling; in a pattern, write ?x or _ for any value")
 
 
 def _derivation(state: State, atom: Atom) -> list[Step]:

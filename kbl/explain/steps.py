@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from kbl.logic.formulas import TRUE, Formula
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Value, Var
 from kbl.store.history import Citation
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -32,16 +35,19 @@ class Step:
     remark: str = ""
 
 
-def steps_below(roots: Iterable[Step], enters: Callable[[Step], bool] = lambda _: True) -> Iterator[Step]:
-    """Each step once, in reading order."""
-    seen: set[Step] = set()
+def depth_first(roots: Iterable[T], below: Callable[[T], Sequence[T]]) -> Iterator[T]:
+    """Each node once, in reading order. What is below a node is asked only after the node has been handed out."""
+    seen: set[T] = set()
     waiting = list(roots)[::-1]
     while waiting:
-        if (step := waiting.pop()) not in seen:
-            seen.add(step)
-            yield step
-            if enters(step):
-                waiting += reversed(step.premises)
+        if (node := waiting.pop()) not in seen:
+            seen.add(node)
+            yield node
+            waiting += reversed(below(node))
+
+
+def steps_below(roots: Iterable[Step]) -> Iterator[Step]:
+    return depth_first(roots, lambda step: step.premises)
 
 
 def left_out(count: int, noun: str) -> list[Step]:

@@ -11,6 +11,7 @@ from kbl.analysis.core import Apply, CoreRule, Goal, Reduce, copy_rule, helper_p
 from kbl.engine.outcomes import Outcomes
 from kbl.engine.relations import Positions
 from kbl.explain.faults import fault_error
+from kbl.explain.steps import depth_first
 from kbl.logic.builtins import FAULTS
 from kbl.logic.errors import EvaluationError
 from kbl.logic.formulas import Atom, Pred
@@ -66,20 +67,31 @@ class Pending:
         ]
 
     def below(self, live_only: bool = True) -> list[Pending]:
-        attempts = self.live_attempts if live_only else self.attempts
+        attempts = self.live_attempts if live_only and len(self.attempts) > 1 else self.attempts
         found = [pending for attempt in attempts for _, pending in attempt.conditions] + self.instances
         return [*found, self.denial] if self.denial else found
 
 
 def reachable(roots: Iterable[Pending], live_only: bool = True) -> list[Pending]:
     """Depth first, in the order of the rules' conditions."""
-    found: dict[Pending, None] = {}
-    waiting = list(roots)[::-1]
-    while waiting:
-        if (pending := waiting.pop()) not in found:
-            found[pending] = None
-            waiting += reversed(pending.below(live_only))
-    return list(found)
+    return list(depth_first(roots, lambda pending: pending.below(live_only)))
+
+
+def missing_below(roots: Sequence[Pending]) -> list[list[str]]:
+    """For each root. The search starts from the side that has fewer atoms, since many may share one long chain."""
+    everything = reachable(roots)
+    gaps = {pending: list(map(str, pending.missing)) for pending in everything if pending.missing}
+    if len(roots) <= len(gaps):
+        return [sorted({text for below in reachable([root]) for text in gaps.get(below, ())}) for root in roots]
+    above: dict[Pending, list[Pending]] = {pending: [] for pending in everything}
+    for pending in everything:
+        for below in pending.below():
+            above[below].append(pending)
+    found: dict[Pending, set[str]] = {root: set() for root in roots}
+    for gap, texts in gaps.items():
+        for root in filter(found.__contains__, depth_first([gap], above.__getitem__)):
+            found[root].update(texts)
+    return [sorted(found[root]) for root in roots]
 
 
 class Undecided:

@@ -7,20 +7,20 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from kbl.analysis.core import pick
 from kbl.analysis.library import provided
 from kbl.analysis.strata import cycles_through_negation
 from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.model import Model
 from kbl.engine.outcomes import Outcomes
 from kbl.engine.program import Program
-from kbl.engine.relations import EMPTY, SMALL, Relation, RowSet, changed, matching
+from kbl.engine.relations import EMPTY, Relation, RowSet, changed
 from kbl.logic import statements as st
 from kbl.logic.errors import Diagnostic, InputError, raise_errors
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.terms import Row
+from kbl.store.cells import crowded_cells
 from kbl.store.dependents import settle
-from kbl.store.history import Batch, History
+from kbl.store.history import Batch
 from kbl.store.review import review_change
 from kbl.store.state import State
 
@@ -40,6 +40,7 @@ class Draft:
         self.batches: list[Batch] = []
         self.edited = False
         self._written: dict[st.Statement, st.Statement] | None = None
+        self._labelled: dict[tuple[Pred, Row], frozenset[st.Fact]] | None = None
         self._facts = dict(model.facts)
         self._unmerged: dict[Pred, list[Collection[Row]]] = {}
         self._added: dict[Pred, list[Collection[Row]]] = {}
@@ -49,6 +50,12 @@ class Draft:
         if self._written is None:
             self._written = dict(self.state.written)
         return self._written
+
+    @property
+    def labelled(self) -> dict[tuple[Pred, Row], frozenset[st.Fact]]:
+        if self._labelled is None:
+            self._labelled = dict(self.history.labelled)
+        return self._labelled
 
     def add(self, statements: Iterable[st.Statement]) -> None:
         """Any statements but those that name a file."""
@@ -62,7 +69,7 @@ class Draft:
                 source, lines = (place.source, [place.line]) if place else (None, [])
                 self.add_batch(Batch(statement.atom.pred, [statement.row], source, lines))
                 if statement.label:
-                    self._write(statement)
+                    self._label(statement)
             elif isinstance(statement, st.Origin | st.EndLearned):
                 origin = statement if isinstance(statement, st.Origin) else None
             elif isinstance(statement, st.Rule):
@@ -71,9 +78,17 @@ class Draft:
                 self._write(statement)
             self.statements.append(statement)
 
+    def _label(self, fact: st.Fact) -> None:
+        key = fact.atom.pred, fact.row
+        if fact not in (known := self.labelled.get(key, frozenset())):
+            self.labelled[key], self.edited = known | {fact}, True
+
     def _write(self, statement: st.Statement) -> None:
-        if statement in self.written:
-            return
+        if known := self.written.get(statement):
+            origin = getattr(known, "origin", None)
+            if origin is None or origin == getattr(statement, "origin", None):
+                return
+            del self.written[known]  # a rule that is learnt again, or written by hand, no longer has its old origin
         self._begin_edit(statement)
         if isinstance(statement, st.Ask) and (earlier := self.vocabulary.asks.get(statement.atom.pred)):
             del self.written[earlier]
@@ -99,15 +114,22 @@ class Draft:
     def add_batch(self, batch: Batch, distinct: Relation | None = None) -> None:
         """`distinct` is the batch's rows as a relation, if that is at hand."""
         self.batches.append(batch)
-        self._unmerged.setdefault(batch.pred, []).append(batch.rows if distinct is None else distinct)
+        self.add_rows(batch.pred, batch.rows if distinct is None else distinct)
+
+    def add_rows(self, pred: Pred, rows: Collection[Row]) -> None:
+        if pred in self._facts or pred in self._unmerged or type(rows) is not list:
+            self._unmerged.setdefault(pred, []).append(rows)
+        else:  # as for most of a case's facts, there is nothing to merge with
+            self._facts[pred] = RowSet(rows)
+            self._added[pred], self.edited = [rows], True
 
     def remove_rows(self, pred: Pred, rows: Collection[Row]) -> None:
         if len(relation := self.facts_of(pred)):
             self._facts[pred] = changed(relation, remove=rows)
             self.edited |= len(self._facts[pred]) < len(relation)
-        if labelled := self.history.labelled:
-            for fact in (fact for row in rows for fact in labelled.get((pred, row), ())):
-                self.written.pop(fact, None)
+        if labelled := self._labelled or self.history.labelled:
+            for row in [row for row in rows if (pred, row) in labelled]:
+                self.labelled.pop((pred, row), None)
 
     def facts_of(self, pred: Pred) -> Relation:
         relation = self._facts.get(pred, EMPTY)
@@ -138,16 +160,9 @@ class Draft:
         raise_errors(self.diagnostics)
         outcomes = Outcomes(Model(program, self._facts, old.model.book, self.limits, old.model))
         edition = object() if self.edited and not from_files else old.edition
-        if self._written is None:
-            return State(outcomes, old.written, self.history, edition, dormant)
-        return State(outcomes, self._written, self._with_labels(), edition, dormant)
-
-    def _with_labels(self) -> History:
-        labelled: dict[tuple[Pred, Row], list[st.Fact]] = {}
-        for fact in self.written:
-            if isinstance(fact, st.Fact):
-                labelled.setdefault((fact.atom.pred, fact.row), []).append(fact)
-        return replace(self.history, labelled=labelled)
+        written = old.written if self._written is None else self._written
+        history = self.history if self._labelled is None else replace(self.history, labelled=self._labelled)
+        return State(outcomes, written, history, edition, dormant)
 
     def _program(self) -> tuple[Program, tuple[st.Rule, ...]]:
         old = self.state.program
@@ -180,24 +195,17 @@ class Draft:
         return rules, dormant, vocabulary
 
     def _check_cells(self, cells: dict[Pred, int]) -> None:
-        """A cell holds one value."""
         checked = self.state.vocabulary.value_positions
         suspects: dict[Pred, Any] = self._added
         if cells is not checked:
             suspects = suspects | {pred: [self.facts_of(pred)] for pred in cells if checked.get(pred) != cells[pred]}
         for pred, parts in suspects.items():
             if pred in cells and len(self._facts.get(pred, EMPTY)) > 1:
-                self._check_column(pred, tuple(i for i in range(pred.arity) if i != cells[pred]), parts)
+                self._check_column(pred, crowded_cells(self._facts[pred], pred.arity, cells[pred], parts))
 
-    def _check_column(self, pred: Pred, key: tuple[int, ...], added: list[Collection[Row]]) -> None:
-        relation, before = self._facts[pred], self.state.facts.get(pred, EMPTY)
-        if key and len(relation) > SMALL and hasattr(relation, "by_key") and relation.by_key(key).unique:
-            return
-        overridden = RowSet()
-        for row in (row for part in added for row in part):
-            rivals = matching(relation, key, pick(row, key)) if key else list(relation)
-            if len(rivals) < 2:
-                continue
+    def _check_column(self, pred: Pred, crowded: Iterable[tuple[Row, Collection[Row]]]) -> None:
+        before, overridden = self.state.facts.get(pred, EMPTY), RowSet()
+        for row, rivals in crowded:
             stale = [rival for rival in rivals if rival in before]
             if self._overriding and len(stale) == len(rivals) - 1:
                 overridden.update(stale)

@@ -9,6 +9,7 @@ from kbl.logic import statements as st
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Row
 from kbl.logic.values import sorted_rows
+from kbl.store.draft import DECLARATIONS
 from kbl.store.history import History
 from kbl.store.state import State
 
@@ -27,8 +28,9 @@ def told(state: State, files: History = _NO_FILES) -> Iterator[st.Statement]:
         block = list(statements)
         yield from [origin, *block, st.EndLearned()] if origin else block
     labelled: dict[Pred, list[Row]] = {}
-    for pred, row in state.history.labelled:
+    for (pred, row), facts in state.history.labelled.items():
         labelled.setdefault(pred, []).append(row)
+        yield from sorted(facts - filed, key=str)
     for pred, relation in state.facts.items():
         known = _filed_rows(files, pred).union(labelled.get(pred, ()))
         rows = sorted_rows([row for row in relation if row not in known] if known else relation)
@@ -36,11 +38,12 @@ def told(state: State, files: History = _NO_FILES) -> Iterator[st.Statement]:
 
 
 def retracted(state: State) -> Iterator[st.Statement]:
-    """What the state's files have and the state has not."""
+    """What the state's files have and the state has not. A `Fact` stands for its label, and `Facts` for rows."""
     for statement in state.history.statements:
-        if statement not in state.written and not isinstance(
-            statement, st.Origin | st.EndLearned | st.Query | st.Command
-        ):
+        if isinstance(statement, st.Fact):
+            if statement not in state.history.labelled.get((statement.atom.pred, statement.row), ()):
+                yield statement
+        elif isinstance(statement, (st.Rule, st.Example, *DECLARATIONS)) and statement not in state.written:
             yield statement
     for pred in state.history.batches:
         if rows := _filed_rows(state.history, pred).difference(state.facts[pred]):

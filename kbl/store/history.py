@@ -78,7 +78,8 @@ class History:
     statements: tuple[Statement, ...] = ()
     """What the files said, other than plain facts."""
     batches: Mapping[Pred, Sequence[Batch]] = field(default_factory=dict)
-    labelled: Mapping[tuple[Pred, Row], Sequence[Fact]] = field(default_factory=dict)
+    labelled: Mapping[tuple[Pred, Row], frozenset[Fact]] = field(default_factory=dict)
+    """The stated facts that have labels, from files or not."""
 
     def cite(self, pred: Pred, row: Row) -> Citation:
         label = min((fact.label for fact in self.labelled.get((pred, row), ())), default="")

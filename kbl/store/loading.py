@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -36,8 +36,12 @@ def load_text(draft: Draft, text: str, name: str = "<text>", folder: Path | None
     """Text that is given directly. Its paths are relative to `folder`; with none, it cannot read files."""
     parsed = parse(text, name)
     draft.diagnostics += parsed.diagnostics
-    draft.add(parsed.statements)
-    if directives := [statement for statement in parsed.statements if isinstance(statement, NamingFile)]:
+    add_statements(draft, parsed.statements, folder)
+
+
+def add_statements(draft: Draft, statements: Sequence[st.Statement], folder: Path | None = None) -> None:
+    draft.add(statements)
+    if directives := [statement for statement in statements if isinstance(statement, NamingFile)]:
         if folder is None:
             message, hint = "text given directly cannot read files", "load the file with kb.load"
             raise InputError.of("no-files", message, directives[0].place, hint)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from itertools import chain
+from functools import lru_cache
 from typing import Any
+from unicodedata import is_normalized
 
 from kbl.logic.errors import InputError
 from kbl.logic.formulas import Pred
@@ -12,26 +13,20 @@ from kbl.logic.terms import Row
 from kbl.logic.values import from_python
 from kbl.store import tabular
 from kbl.store.draft import Draft
-from kbl.store.history import Batch
 from kbl.tables.reading import table_from_frame, table_from_sql
 from kbl.tables.table import Table
 
-_PLAIN = frozenset([int, str])
-_FEW = 16
 
-
-def add_facts(draft: Draft, name: str, source: Any, sql: str | None = None) -> None:
-    name = _checked_name(name)
-    if sql is not None or hasattr(source, "columns") or hasattr(source, "fetchall"):
-        table = _table(draft, name, source, sql, as_facts=True)
-        tabular.add_rows(draft, Pred(name, len(table.columns)), table)
-    elif rows := _rows(name, source):
-        draft.add_batch(Batch(Pred(name, len(rows[0])), rows))
-
-
-def add_many(draft: Draft, facts: Mapping[str, Any]) -> None:
+def add_facts(draft: Draft, facts: Mapping[str, Any], sql: str | None = None) -> None:
+    """`facts` maps predicate names to their rows."""
     for name, source in facts.items():
-        add_facts(draft, name, source)
+        if type(source) is list and source and _are_rows(source) and sql is None:
+            draft.add_rows(_pred(name, len(source[0])), source)
+        elif sql is not None or hasattr(source, "columns") or hasattr(source, "fetchall"):
+            table = _table(draft, _checked_name(name), source, sql, as_facts=True)
+            tabular.add_rows(draft, _pred(name, len(table.columns)), table)
+        elif rows := _rows(_checked_name(name), source):
+            draft.add_rows(_pred(name, len(rows[0])), rows)
 
 
 def add_table(draft: Draft, name: str, source: Any, key: str | None, sql: str | None) -> None:
@@ -52,20 +47,36 @@ def _checked_name(name: object) -> str:
     return str(from_python(name))
 
 
+@lru_cache(maxsize=1024)
+def _pred(name: str, arity: int) -> Pred:
+    return Pred(_checked_name(name), arity)
+
+
+def _are_rows(rows: list[Any]) -> bool:
+    """Whether they need no converting, which is the usual case and much the quicker."""
+    width = len(rows[0]) if type(rows[0]) is tuple else None
+    for row in rows:
+        if type(row) is not tuple or len(row) != width:
+            return False
+        for value in row:
+            if type(value) is not int and not (type(value) is str and is_normalized("NFC", value)):
+                return False
+    return True
+
+
 def _rows(name: str, source: Any) -> list[Row]:
     """A value that stands alone is a row of one."""
-    if type(source) is not list and (isinstance(source, str | bytes | Mapping) or not isinstance(source, Iterable)):
+    if isinstance(source, str | bytes | Mapping) or not isinstance(source, Iterable):
         message = f"the facts of {name} must be rows, and not {type(source).__name__}"
         raise InputError.of("bad-rows", message, hint="pass a list of tuples or a data frame")
     given = source.tolist() if hasattr(source, "tolist") else source
     rows = [row if type(row) is tuple else tuple(row) if _is_row(row) else (row,) for row in given]
-    if len(rows) > 1 and len(set(map(len, rows))) > 1:
-        number = next(number for number, row in enumerate(rows) if len(row) != len(rows[0]))
-        message = f"row {number + 1} of {name} has {len(rows[number])} values, but row 1 has {len(rows[0])}"
-        raise InputError.of("wrong-width", message, hint="give every row the same length")
-    if len(rows) > _FEW and _are_values(rows):
+    if not rows or _are_rows(rows):
         return rows
     for number, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            message = f"row {number + 1} of {name} has {len(row)} values, but row 1 has {len(rows[0])}"
+            raise InputError.of("wrong-width", message, hint="give every row the same length")
         try:
             rows[number] = tuple(map(from_python, row))
         except InputError as error:
@@ -76,11 +87,4 @@ def _rows(name: str, source: Any) -> list[Row]:
 
 
 def _is_row(thing: object) -> bool:
-    return isinstance(thing, Iterable) and not isinstance(thing, str | bytes | Mapping | set | frozenset)
-
-
-def _are_values(rows: list[Row]) -> bool:
-    kinds = set(map(type, chain.from_iterable(rows)))
-    if not kinds <= _PLAIN:
-        return False
-    return str not in kinds or all(from_python(value) == value for value in set(chain.from_iterable(rows)))
+    return hasattr(thing, "__getitem__") and hasattr(thing, "__len__") and not isinstance(thing, str | bytes | Mapping)

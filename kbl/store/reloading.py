@@ -6,10 +6,10 @@ from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.model import Model
 from kbl.engine.outcomes import Outcomes
 from kbl.engine.program import Program
+from kbl.logic.statements import Fact, Facts
 from kbl.store.draft import Draft
 from kbl.store.edits import retracted, told
 from kbl.store.history import History
-from kbl.store.retracting import remove
 from kbl.store.state import State
 
 
@@ -22,5 +22,11 @@ def blank(state: State) -> Draft:
 
 def redo_edits(draft: Draft, state: State) -> None:
     if state.edition is not None:
-        remove(draft, retracted(state))
+        for statement in retracted(state):
+            if isinstance(statement, Facts):
+                draft.remove_rows(statement.pred, statement.rows)
+            elif isinstance(statement, Fact):
+                draft.labelled.pop((statement.atom.pred, statement.row), None)
+            elif statement in draft.written:
+                draft.erase(statement)
         draft.add(told(state, state.history))

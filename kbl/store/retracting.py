@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from kbl.analysis.core import pick
@@ -26,7 +27,8 @@ def named(state: State, text: str) -> Iterator[tuple[str | st.Statement, list[st
     """Each label or statement of the text, with what it names in the knowledge base."""
     if match := _LABEL.fullmatch(text):
         label = unicodedata.normalize("NFC", match[1].strip())
-        yield f"[{label}]", [own for own in state.written if getattr(own, "label", None) == label]
+        labelled = chain(state.written, *state.history.labelled.values())
+        yield f"[{label}]", [own for own in labelled if getattr(own, "label", None) == label]
         return
     for statement in parse_statements(text):
         if isinstance(statement, st.Facts):

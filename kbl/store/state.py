@@ -21,7 +21,7 @@ from kbl.store.history import History
 class State:
     outcomes: Outcomes
     written: Mapping[Statement, Statement]
-    """The rules, declarations, examples and labelled facts, in order, each mapped to itself with its place."""
+    """The rules, declarations and examples, in order, each mapped to itself with its place."""
     history: History
     edition: object = None
     """Stands for the changes that no file holds; None if there are none."""

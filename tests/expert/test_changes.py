@@ -64,6 +64,12 @@ def test_a_retracted_fact_that_still_follows_gets_a_warning(told):
     assert [warning.code for warning in kb.diagnostics] == ["still-derived"]
 
 
+def test_a_label_names_facts_and_rules_alike(told):
+    kb = told(FAMILY + "[step] parent(cy, ed).")
+    assert kb.retract("[step]") == 2
+    assert not kb.ask("parent(cy, _)")
+
+
 def test_duplicates_count_once(told):
     kb = told(FAMILY + FAMILY)
     kb.tell(FAMILY)

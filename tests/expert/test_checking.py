@@ -47,3 +47,8 @@ def test_a_closed_predicate_does_not_hide_a_fault(told):
 def test_a_constraint_that_cannot_be_evaluated_is_reported(told):
     problems = told("n(0). m(1).\nn(x) ∧ 1/x > 0 → ⊥\nm(x) → ⊥").check()
     assert [problem.code for problem in problems] == ["evaluation", "constraint"]
+
+
+def test_a_constraint_may_be_a_disjunction(told):
+    (problem,) = told("@input a/1\nb(1).\na(x) ∨ b(y) → ⊥").check()
+    assert problem.code == "constraint" and "b(1)   given" in problem.message

@@ -160,3 +160,13 @@ def test_an_answer_that_contradicts_the_rules_is_not_taken(told):
         talk.answer("yes")
     talk.answer("no")
     assert talk.truth is NO
+
+
+def test_it_asks_for_an_empty_cell_and_cannot_overrule_a_stated_one(loan):
+    loan.tell('@ask 收入(x, ?v) "{x}的月收入是多少？" number')
+    talk = loan.consult("批准(钱七)")
+    assert (str(talk.question), talk.question.hint) == ("钱七的月收入是多少？", "数字 / 不知道 / 为什么")
+    talk.answer("9千")
+    assert talk.truth is YES
+    with pytest.raises(kbl.InputError, match="two values"):
+        loan.resume("批准(王五)?\n收入(王五, 99999).")

@@ -182,3 +182,11 @@ def test_to_polars_gives_each_column_one_type(told):
     frame = told(f"p(1, 1, 1, {2**70}). p(2, 0.5, [7], 1).").query("p(?a, ?b, ?c, ?d)").to_polars()
     assert frame.rows() == [(1, 1.0, "1", str(2**70)), (2, 0.5, "[7]", "1")]
     assert told("@input p/1").query("p(?a)").to_polars().columns == ["a"]
+
+
+def test_many_answers_come_in_the_same_order_as_few(told, monkeypatch):
+    kb = told("p(b, 2). p(10, a). p(9, [1]). p(b, 0.5). p(a, a). p(-1, 3).")
+    few = list(kb.query("p(?x, ?y)"))
+    monkeypatch.setattr("kbl.explain.answers._MANY", 1)
+    assert list(kb.query("p(?x, ?y)")) == few
+    assert [answer["x"] for answer in few] == [-1, 9, 10, "a", "b", "b"]

@@ -186,3 +186,11 @@ def test_limits_on_files(write):
     os.mkfifo("pipe.kb")
     with pytest.raises(kbl.InputError, match="ordinary file"):
         kbl.load(write("a.kb", '@include "pipe.kb"'))
+
+
+def test_a_fact_told_again_without_its_label_survives_a_reload(write):
+    kb = kbl.load(write("a.kb", "[one] p(1).\n[two] p(2)."))
+    kb.retract("p(_)")
+    kb.tell("p(1).")
+    kb.reload()
+    assert list(map(str, kb.statements())) == ["p(1)."]

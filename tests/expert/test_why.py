@@ -154,3 +154,10 @@ def check_reasons(rng, **features):
 @given(st.randoms(use_true_random=True), st.booleans(), st.booleans())
 def test_every_line_of_a_reason_is_true(rng, unknowns, caller_bound):
     check_reasons(rng, unknowns=unknowns, caller_bound=caller_bound)
+
+
+def test_many_unknown_answers_may_share_one_long_chain(told):
+    kb = told("@open start/0\n@input edge/2\nstart → reach(0)\nreach(x) ∧ edge(x, y) → reach(y)")
+    kb.add_facts("edge", [(n, n + 1) for n in range(1500)])
+    assert [missing for _, missing in kb.query("reach(?x)").unknown] == [["start"]] * 1501
+    assert "start   missing: it is not stated" in lines(kb.why("reach(1500)"))
