@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from functools import cache
+import numpy as np
 from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
@@ -13,24 +14,33 @@ from kbl.engine.columns.keys import Array
 from kbl.learn.relational.coding import INEXACT, Code
 from kbl.learn.relational.conditions import LITERAL, Body, Comparison, bits_of, literals_in
 from kbl.learn.relational.effort import Effort
-from kbl.learn.relational.table import Option, Table
+from kbl.learn.relational.table import Option, Table, as_mask
 
 _WIDTH = 8
 _KEPT = 3
 
 
-@dataclass
 class Focus:
-    """The examples that some rules leave uncovered, and the most bits that one more rule has been found to save."""
+    """The examples that some rules leave uncovered. With `pure`, the next rule may cover no negative one."""
 
-    examples: Array
-    positives: int
-    negatives: int
-    pure: bool
-    """Whether that rule may cover no negative example."""
-    bonus: float
-    """For covering just the positive ones, if that makes the program exact."""
-    best: float = -1.5 * INEXACT
+    def __init__(self, code: Code, positive: int, negative: int, pure: bool) -> None:
+        self.examples = ~np.append(as_mask(positive, code.positives), as_mask(negative, code.negatives))
+        self.positives, self.negatives = code.positives - positive.bit_count(), code.negatives - negative.bit_count()
+        self.pure, self._log = pure, code.factorials
+        self.best = -1.5 * INEXACT
+        """The most bits that one more rule has been found to save."""
+        self._if_exact = 0 if negative else INEXACT
+        self._listing = self._choose(self.positives, self.negatives)
+        self.gain = cache(self._gain)
+
+    def _choose(self, some: int, others: int) -> float:
+        return self._log[some + others] - self._log[some] - self._log[others]
+
+    def _gain(self, true: int, false: int) -> float:
+        """The bits saved by knowing which examples are covered; negative if positives are rarer among those."""
+        missed, excluded = self.positives - true, self.negatives - false
+        gain = self._listing - self._choose(true, false) - self._choose(missed, excluded)
+        return (gain if true * excluded >= false * missed else -gain) + (0 if missed or false else self._if_exact)
 
     @property
     def floor(self) -> float:
@@ -54,18 +64,9 @@ Entry = tuple[Conjunction, list[Option]]
 
 
 class Beam:
-    def __init__(self, table: Table, focus: Focus, code: Code, effort: Effort) -> None:
-        self._table, self._focus, self._effort, self._factorials = table, focus, effort, code.factorials
+    def __init__(self, table: Table, focus: Focus, effort: Effort) -> None:
+        self._table, self._focus, self._effort = table, focus, effort
         self._start = table.rows_of(focus.examples)
-
-    def _gain(self, true: int, false: int) -> float:
-        """The bits saved by knowing which examples are covered; negative if positives are rarer among those."""
-        log, positives, negatives = self._factorials, self._focus.positives, self._focus.negatives
-        missed, excluded = positives - true, negatives - false
-        bonus = 0 if missed or false else self._focus.bonus
-        before = log[positives + negatives] - log[positives] - log[negatives]
-        after = log[true + false] - log[true] - log[false] + log[missed + excluded] - log[missed] - log[excluded]
-        return before - after + bonus if true * negatives >= false * positives else after - before
 
     def conjunction(self, options: tuple[Option, ...]) -> Conjunction:
         table, (positive, negative), needs = self._table, self._start, 0
@@ -73,19 +74,19 @@ class Beam:
             positive, negative, needs = positive & option.positive, negative & option.negative, needs | option.needs
         counts = [((own + table.rows[i]) & table.spares[i]).bit_count() for i, own in enumerate((positive, negative))]
         bits = bits_of(table.body) + sum(option.bits for option in options)
-        saving = self._gain(*counts) - bits - LITERAL * needs.bit_count()
+        saving = self._focus.gain(*counts) - bits - LITERAL * needs.bit_count()
         return Conjunction(saving, 0, positive, negative, needs, bits, options)
 
     def body(self, conjunction: Conjunction) -> Body:
         tests = (option.test for option in conjunction.options)
         return *self._table.body, *self._table.joins_in(conjunction.needs), *tests
 
-    def search(self, options: list[Option]) -> list[Conjunction]:
+    def search(self) -> list[Conjunction]:
         """The best few, and the best few that cover no negative example."""
         focus = self._focus
-        beam = [(self.conjunction(()), options)]
+        beam = [(self.conjunction(()), self._table.options)]
         found = [beam[0][0]]
-        while beam:
+        for _ in range(self._table.scope.depth):
             level: dict[tuple[float, int], Entry] = {}
             for parent, viable in beam:
                 still_viable: list[Option] = []
@@ -112,7 +113,7 @@ class Beam:
         """Leaves in `viable` the options that could still pay in a longer conjunction."""
         self._effort.spend(len(options) * (2 + self._table.size / 2500))
         (positive_rows, negative_rows), (positive_spares, negative_spares) = self._table.rows, self._table.spares
-        floor, gain, least = self._focus.floor, self._gain, 1 if self._focus.positives <= 2 else 2
+        floor, gain, least = self._focus.floor, self._focus.gain, 1 if self._focus.positives <= 2 else 2
         if not parent.negative:
             return
         for option in options:

@@ -7,6 +7,7 @@ unless the time limit cuts the search short.
 from __future__ import annotations
 
 import time
+from typing import Any
 
 
 class OutOfTime(Exception):
@@ -30,3 +31,20 @@ class Effort:
     def scan(self, rows: int, times: int = 1) -> None:
         """For passes of NumPy over a column."""
         self.spend(times * (20 + rows / 150))
+
+
+class Turns:
+    """Shares the work evenly among several activities."""
+
+    def __init__(self, effort: Effort) -> None:
+        self._effort = effort
+        self._spent: dict[str, float] = {}
+
+    def take(self, **activities: Any) -> bool:
+        """Call the one that has had the least, of those that are not false. Gives whether there was any."""
+        ready = [name for name, activity in activities.items() if activity]
+        if ready:
+            name, before = min(ready, key=lambda name: self._spent.setdefault(name, 0)), self._effort.spent
+            activities[name]()
+            self._spent[name] += self._effort.spent - before
+        return bool(ready)

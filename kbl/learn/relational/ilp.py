@@ -77,9 +77,9 @@ def ilp(
     # Rules that fit a sample are run on all the examples, and those that they get wrong join the sample.
     results, ending = [], ""
     for _ in range(_ROUNDS):
-        induction = Induction(language, sample, effort, improved)
+        induction = Induction(language, sample, effort, runs, improved)
         try:
-            induction.run(patience, runs)
+            induction.run(patience)
         except OutOfTime:
             ending = f"the time limit of {seconds:g} s was reached"
         except KeyboardInterrupt:

@@ -33,6 +33,7 @@ class Kinds:
         }
         self.of: dict[Column, int] = {column: kind for kind, column in enumerate(self.codes)}
         self._ranges: dict[Column, tuple[Decimal, Decimal]] = {}
+        self._of_kind: dict[int, Array] = {}
         self._all_numbers: set[Column] = set()
         self._join_by_symbols()
         self._join_by_ranges()
@@ -42,6 +43,11 @@ class Kinds:
 
     def values(self, columns: Iterable[Column]) -> Array:
         return sorted_distinct(np.concatenate([self.codes[column] for column in columns]))
+
+    def of_kind(self, kind: int) -> Array:
+        if kind not in self._of_kind:
+            self._of_kind[kind] = self.values(column for column, own in self.of.items() if own == kind)
+        return self._of_kind[kind]
 
     def _join(self, first: Column, second: Column) -> None:
         kept, dropped = self.of[first], self.of[second]

@@ -56,7 +56,7 @@ class Language:
         self.head = placeholders(target.arity, "head")
         self.origin: dict[Var, Column] = {var: (target, i) for i, var in enumerate(self.head)}
         self._constants = {
-            (pred, i): self.recurring(column)
+            (pred, i): self.recurring(column, (pred, i))
             for pred, relation in background.relations.items()
             for i, column in enumerate(relation.columns)
         }
@@ -84,7 +84,7 @@ class Language:
     def type_of(self, var: Var) -> Atom | None:
         """A condition that holds for every value of the variable's kind."""
         columns = [column for column, kind in self.kinds.of.items() if kind == self.kind(var)]
-        count = len(self.kinds.values(columns))
+        count = len(self.kinds.of_kind(self.kind(var)))
         for pred, position in sorted(columns, key=lambda column: column[0].arity):
             if len(self.kinds.codes[pred, position]) == count and pred not in (self.target, *self.background.computed):
                 others = placeholders(pred.arity, f"{var.name}.")
@@ -94,16 +94,17 @@ class Language:
     def constants(self, var: Var) -> list[Constant]:
         return self._constants[self.origin[var]]
 
-    def recurring(self, column: Array) -> list[Constant]:
+    def recurring(self, column: Array, origin: Column) -> list[Constant]:
         """The values worth naming: categories, or the few that are far more frequent than the rest."""
         codes, counts = np.unique(column, return_counts=True)
         if not self.bias.constants or len(codes) < 2:
             return []
-        least = 2 if len(codes) <= _CATEGORIES else 3 * counts.mean()
-        frequent = codes[counts >= max(least, np.sort(counts)[-_CATEGORIES:][0])]
+        of_kind = len(self.kinds.of_kind(self.kinds.of[origin]))
+        are_categories = len(codes) <= _CATEGORIES and (of_kind <= _CATEGORIES or counts.mean() >= 8)
+        frequent = codes[counts >= (2 if are_categories else max(3 * counts.mean(), len(column) / _CATEGORIES))]
         values = decode(frequent, self.background.book)
         found = map(Constant, values, frequent.tolist(), itertools.repeat(math.log2(len(codes))))
-        return sorted(found, key=lambda constant: sort_key(constant.value))[:_CATEGORIES]
+        return sorted(found, key=lambda constant: sort_key(constant.value))
 
     def threshold(self, op: str, var: Var, rank: int) -> Comparison:
         code = int(self.scale.ascending[rank])

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import heapq
 import itertools
+import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +44,7 @@ from kbl.logic.terms import Var
 
 _JOINS = 3
 _GUARDS = 6
+_CALLS = 2000
 _SUBGOAL = "#subgoal"
 
 
@@ -67,29 +70,59 @@ class Recursion:
         self._facts = {**background.relations, self._subgoal: start}
         self._guarded: dict[Step, list[Step]] = {}
         """Each plain step, with its variants that have a test."""
-        self._waiting: list[tuple[float, int, Steps | tuple[Steps, Search]]] = []
+        self._waiting: list[tuple[float, int, Steps]] = []
         self._order = itertools.count()
         self._seen: set[frozenset[Step]] = set()
-        self._least = code.without_rules.bits
+        self._least = math.inf
+        self._leaders: dict[Steps, Search] = {}
+        """The steps that have done best, while they have."""
 
-    def propose(self, table: Table, options: list[Option]) -> None:
+    def propose(self, table: Table) -> None:
         """Queue the steps that lead from the head's variables to others of the same kinds in this table."""
         language = self._language
         if len(table.body) > _JOINS or not all(isinstance(condition, Join) for condition in table.body):
             return
-        choices = [[var for var in table.columns if language.kind(var) == language.kind(own)] for own in language.head]
-        guards = self._guards(table, options)
-        for call in itertools.islice(itertools.product(*choices), 5000):
-            needs = table.needs_of(call)
-            step = Step((*table.body, *table.joins_in(needs)), call)
-            if call != language.head and len(set(call)) == len(call) and len(step.body) <= _JOINS and _is_lean(step):
-                self._push(len(step.body), (step,))
-                variants = (Step((*table.body, *table.joins_in(needs | g.needs), g.test), call) for g in guards)
-                self._guarded[step] = [own for own in variants if literals_in(own.body) < language.bias.conditions]
-                for place, own in enumerate(self._guarded[step]):
-                    self._push(len(own.body) + place / 2, (own,))
+        guards = self._guards(table)
+        for branch in [None, *(table.branches if not table.body else ())]:
+            last = (branch.join,) if branch else ()
+            variables = [*table.columns, *(branch.join.outputs if branch else ())]
+            choices = [[var for var in variables if language.kind(var) == language.kind(own)] for own in language.head]
+            for call in itertools.islice(itertools.product(*choices), _CALLS):
+                needs = table.needs_of(tuple(filter(table.needs.__contains__, call))) | (branch.needs if branch else 0)
+                if len(table.body) + needs.bit_count() + len(last) > _JOINS or call == language.head:
+                    continue
+                step = Step((*table.body, *table.joins_in(needs), *last), call)
+                if len(set(call)) == len(call) and step not in self._guarded and _is_lean(step, language.head) and self._fits(step):
+                    variants = (Step((*table.body, *table.joins_in(needs | g.needs), *last, g.test), call) for g in guards)
+                    self._enter(step, [own for own in variants if self._fits(own)])
 
-    def _guards(self, table: Table, options: list[Option]) -> list[Option]:
+    def _enter(self, step: Step, guarded: list[Step]) -> None:
+        distance = self._distance(step)
+        self._push(distance, (step,))
+        for place, own in enumerate(guarded):
+            self._push(distance + len(own.body) - len(step.body) + place / 2, (own,))
+        if distance == 1:  # mothers beside fathers
+            for other in self._guarded:
+                if self._distance(other) == 1 and self._kept(other) == self._kept(step):
+                    self._push(1.8, (other, step))
+        self._guarded[step] = guarded
+
+    def _kept(self, step: Step) -> list[bool]:
+        return list(map(operator.is_, step.call, self._language.head))
+
+    def _distance(self, step: Step) -> float:
+        """Steps that shuffle the arguments are seldom right."""
+        head = self._language.head
+        places = {var: {place} for place, var in enumerate(head)}
+        for join in step.body:
+            if isinstance(join, Join):
+                places |= dict.fromkeys(join.outputs, set().union(*(places[var] for var in join.inputs)))
+        return len(step.body) + 1.5 * any(place not in places[var] for place, var in enumerate(step.call))
+
+    def _fits(self, step: Step) -> bool:
+        return literals_in(step.body) < self._language.bias.conditions
+
+    def _guards(self, table: Table) -> list[Option]:
         """The tests that most positive examples pass and most negative ones fail."""
 
         def merit(option: Option) -> float:
@@ -99,49 +132,46 @@ class Recursion:
             )
             return 2 * true - false - 1 - (option.bits / LITERAL + option.needs.bit_count()) / 30
 
-        self._effort.spend(3 * len(options))
-        return [option for option in heapq.nlargest(_GUARDS, options, key=merit) if merit(option) > -0.2]
+        self._effort.spend(3 * len(table.options))
+        return [option for option in heapq.nlargest(_GUARDS, table.options, key=merit) if merit(option) > -0.2]
 
-    def _push(self, priority: float, work: Steps | tuple[Steps, Search]) -> None:
-        heapq.heappush(self._waiting, (priority, next(self._order), work))
+    def _push(self, priority: float, steps: Steps) -> None:
+        heapq.heappush(self._waiting, (priority, next(self._order), steps))
 
     @property
     def is_waiting(self) -> bool:
         return bool(self._waiting)
 
     def advance(self, bound: float) -> tuple[Steps, Search] | None:
-        """Try one more set of steps, or go on with the base rules of a promising one."""
-        priority, _, work = heapq.heappop(self._waiting)
-        steps, search = work if isinstance(work[-1], Search) else (work, None)
+        """Glance at one more set of steps, or go on with the base rules of a promising one."""
+        priority, _, steps = heapq.heappop(self._waiting)
         room = bound - sum(step.bits for step in steps)
         if room <= LITERAL or len(steps) >= (self._language.bias.rules or len(steps) + 1):
             return None
-        if search is None:
-            if frozenset(steps) in self._seen or (subgoals := self._subgoals(steps)) is None:
+        if search := self._leaders.get(steps):
+            if not search.advance(room):
                 return None
+        elif frozenset(steps) not in self._seen and (subgoals := self._subgoals(steps)):
             search = Search(self._language, subgoals, self._code, self._effort, len(steps))
-        if search.advance(room) is None:
+            search.glance()
+        else:
             return None
-        cost = search.selection.fit(search.selection.best, bound - room).bits
-        if cost < self._least:
-            self._least = cost
+        bits = search.selection.fit(search.selection.best, bound - room).bits
+        if bits < self._least:
+            self._least, self._leaders = bits, {steps: search}
             self._extend(steps)
-        self._push(priority + (0.3 if cost <= self._least else 2), (steps, search))
+        if steps in self._leaders:
+            self._push(priority + 0.25, steps)
         return steps, search
 
     def _extend(self, steps: Steps) -> None:
         """The best steps so far may do better with a test, or with another step beside them."""
         for i, step in enumerate(steps):
             for place, guarded in enumerate(self._guarded.get(step, ())):
-                self._push(len(step.body) + 0.2 + place / 10, (*steps[:i], guarded, *steps[i + 1 :]))
+                self._push(self._distance(step) + 0.2 + place / 10, (*steps[:i], guarded, *steps[i + 1 :]))
         for other in self._guarded:
             if other not in steps:
-                # A step that replaces the same arguments is the likeliest partner: fathers beside mothers.
-                alike = all(
-                    (a == own) == (b == own)
-                    for a, b, own in zip(other.call, steps[0].call, self._language.head, strict=True)
-                )
-                self._push(len(other.body) + (0.25 if alike else 1), (*steps, other))
+                self._push(self._distance(other) + (1 if self._kept(other) == self._kept(steps[0]) else 2), (*steps, other))
 
     def _subgoals(self, steps: Steps) -> Bindings | None:
         self._seen.add(frozenset(steps))
@@ -164,7 +194,7 @@ class Recursion:
         return taking(dict(zip((EXAMPLE, *head), columns, strict=True)), np.argsort(columns[0]))
 
 
-def _is_lean(step: Step) -> bool:
-    """Whether each join leads to an argument of the call."""
+def _is_lean(step: Step, head: tuple[Var, ...]) -> bool:
+    """Whether each join leads to an argument of the call, and no argument of the head is ignored."""
     used = {*step.call, *(var for condition in step.body for var in condition.inputs)}
-    return all(not used.isdisjoint(join.outputs) for join in step.body if isinstance(join, Join))
+    return used.issuperset(head) and all(not used.isdisjoint(join.outputs) for join in step.body if isinstance(join, Join))

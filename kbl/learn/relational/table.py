@@ -31,10 +31,21 @@ from kbl.logic.terms import Var
 
 _DEPTH = 3
 _OF_ONE_KIND = 8
-_IN_ALL = 40
-"""These three limit the variables that determinate joins add to one table."""
 _CUTS = 8
-_NEEDS = 4
+_CONSIDERED = 50_000
+
+
+class Scope(NamedTuple):
+    """How much one table tries."""
+
+    variables: int
+    """With this many from determinate joins, no further round of those is made."""
+    tests: int
+    depth: int
+    """Tests in one rule."""
+
+
+GLANCE, NARROW, WIDE = Scope(1, 60, 2), Scope(4, 200, 6), Scope(30, 2000, 12)
 
 
 class Option(NamedTuple):
@@ -60,11 +71,20 @@ def as_set(mask: Array) -> int:
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
 
 
+def as_mask(members: int, count: int) -> Array:
+    data = np.frombuffer(members.to_bytes(count // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(data, count=count, bitorder="little").view(bool)
+
+
 class Table:
     """A join with at most one match a row adds no rows. All such joins are made at once, and paid for when used."""
 
-    def __init__(self, language: Language, body: Body, bindings: Bindings, positives: int, effort: Effort) -> None:
-        self.language, self.body, self._effort = language, body, effort
+    def __init__(
+        self, language: Language, body: Body, bindings: Bindings, head_constants: dict[Var, list[Constant]], positives: int, scope: Scope, effort: Effort
+    ) -> None:
+        self.language, self.body, self.scope, self._effort = language, body, scope, effort
+        self.is_cut_short = False
+        """Whether a wider scope would try more."""
         last = np.roll(run_starts(bindings[EXAMPLE]), -1)
         self.columns = taking(bindings, np.repeat(np.arange(len(last)), last + 1))
         self._examples = self.columns.pop(EXAMPLE)
@@ -79,6 +99,7 @@ class Table:
         self.backward = 0
         """The determinate joins that call a predicate with its result given, which only a recursive step may do."""
         self._follow_joins()
+        self.options = self._options(head_constants)
 
     def _halves(self, rows: int) -> tuple[int, int]:
         return rows & ((1 << self._split) - 1), rows >> self._split
@@ -91,9 +112,7 @@ class Table:
         positive, negative = self.rows
         for option in options:
             positive, negative = positive & option.positive, negative & option.negative
-        data = (positive | negative << self._split).to_bytes(self.size // 8 + 1, "little")
-        passing = np.unpackbits(np.frombuffer(data, np.uint8), count=self.size, bitorder="little")
-        return self._examples.compress(passing)
+        return self._examples.compress(as_mask(positive | negative << self._split, self.size))
 
     def joins_in(self, needs: int) -> Body:
         return tuple(join for place, join in enumerate(self.determinate) if needs >> place & 1)
@@ -110,6 +129,9 @@ class Table:
     def _follow_joins(self) -> None:
         tried: set[Join] = set()
         for depth in range(_DEPTH):
+            if len(self.determinate) >= self.scope.variables:
+                self.is_cut_short = True
+                break
             for join in [join for join in self.language.joins(self._usable(), self.body) if join not in tried]:
                 tried.add(join)
                 if (needs := self.needs_of(join.inputs)).bit_count() <= depth + 1:
@@ -132,7 +154,7 @@ class Table:
             roomy = all(crowd[self.language.kind(var)] < _OF_ONE_KIND or is_measure(var) for var in values)
             if not values:
                 return
-            if roomy and crowd.total() < _IN_ALL:
+            if roomy and crowd.total() < WIDE.variables:
                 own = 1 << len(self.determinate)
                 self.determinate.append(join)
                 self.backward |= 0 if forward else own
@@ -162,23 +184,27 @@ class Table:
             passing &= self._defined_sets[var]
         return Option(*self._halves(passing), self.needs_of(test.inputs), test.bits, test)
 
-    def options(self, head_constants: dict[Var, list[Constant]]) -> list[Option]:
-        """The tests that some positive example passes and some row fails; of those that agree, the shortest."""
-        best: dict[tuple[int, int], tuple[float, Option]] = {}
-        for option in itertools.chain(self._lookups(), map(self.option, self._comparisons(head_constants))):
-            rows, bits = option[:2], option.bits + LITERAL * option.needs.bit_count()
-            if option.positive and rows != self.rows and (rows not in best or bits < best[rows][0]):
-                best[rows] = bits, option
-        return [option for _, option in best.values()]
+    def _options(self, head_constants: dict[Var, list[Constant]]) -> list[Option]:
+        """Of the shortest tests, those that a positive example passes and a row fails, and that differ in their rows."""
+        probes = self.language.probes(self._usable())
+        tests = [*itertools.islice(itertools.starmap(Lookup, probes), _CONSIDERED), *self._comparisons(head_constants)]
+        self._effort.spend(3 * len(tests))
+        tests.sort(key=self._length)
+        self.is_cut_short |= len(tests) > self.scope.tests
+        options = list(map(self.option, tests[: self.scope.tests]))
+        options += [self._negation(own) for own in options if type(own.test) is Lookup and own.test.pattern.negatable]
+        shortest: dict[tuple[int, int], Option] = {}
+        for option in sorted(options, key=lambda option: self._length(option.test)):
+            if option.positive and option[:2] != self.rows:
+                shortest.setdefault(option[:2], option)
+        return list(shortest.values())
 
-    def _lookups(self) -> Iterator[Option]:
-        for pattern, inputs in self.language.probes(self._usable()):
-            if self.needs_of(inputs).bit_count() + pattern.literals <= _NEEDS + (len(inputs) > 1):
-                self._effort.scan(self.size)
-                passing = as_set(Lookup(pattern, inputs).holds(self.columns))
-                yield self.option(Lookup(pattern, inputs), passing)
-                if pattern.negatable:
-                    yield self.option(Lookup(pattern, inputs, negated=True), ~passing)
+    def _length(self, test: Test) -> float:
+        return test.bits + LITERAL * self.needs_of(test.inputs).bit_count()
+
+    def _negation(self, option: Option) -> Option:
+        failing = ~(option.positive | option.negative << self._split)
+        return self.option(option.test._replace(negated=True), failing)
 
     def _comparisons(self, head_constants: dict[Var, list[Constant]]) -> Iterator[Comparison]:
         language, variables = self.language, self._usable()
@@ -195,8 +221,8 @@ class Table:
                 for rank in dict.fromkeys(ranks[np.arange(1, _CUTS) * len(ranks) // _CUTS].tolist()):
                     yield from (language.threshold(op, var, rank) for op in "≤≥")
         for pair in itertools.combinations(variables, 2):
-            if language.kind(pair[0]) == language.kind(pair[1]) and self.needs_of(pair).bit_count() <= _NEEDS:
-                yield Comparison("=", pair, LITERAL / 2)
+            if language.kind(pair[0]) == language.kind(pair[1]):
+                yield Comparison("=", pair, LITERAL + 1)
                 yield Comparison("≠", pair, LITERAL)
                 if all(map(language.is_measure, pair)):
                     yield from (Comparison(op, pair, LITERAL + 1, scale=language.scale) for op in "<≤>≥")
