@@ -53,7 +53,7 @@ def kbl(capsys, monkeypatch):
 @pytest.fixture
 def kbl_process():
     def run(*words, stdin="", **environment):
-        command, env = [sys.executable, "-m", "kbl", *words], os.environ | environment
+        command, env = [sys.executable, "-m", "kbl", *words], os.environ | environment | {"PYTHONPATH": str(ROOT)}
         done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", env=env)
         return Outcome(done.returncode, done.stdout, done.stderr)
 
