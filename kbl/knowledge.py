@@ -75,7 +75,7 @@ class KnowledgeBase:
     def _change(self, description: str, edit: Callable[[Draft], T], draft: Draft | None = None, **how: bool) -> T:
         timeline = self._timeline
         with timeline.lock:
-            draft = draft or Draft(timeline.state, self._is_case, self._is_case)
+            draft = draft or Draft(timeline.present(), self._is_case, self._is_case)
             result = edit(draft)
             timeline.advance(description, draft.commit(**how))
             self.diagnostics = draft.diagnostics
@@ -97,13 +97,9 @@ class KnowledgeBase:
         return self._reload([])
 
     def _reload(self, more: list[Root]) -> list[Statement]:
-        def edit(draft: Draft) -> list[Statement]:
-            statements = load_roots(draft, [*self.state.history.roots, *more])
-            reloading.redo_edits(draft, self.state)
-            return statements
-
         self._refuse_in_case()
         with self._timeline.lock, collector_paused():
+            edit = partial(reloading.reload, state=self.state, more=more)
             return self._change("reload", edit, reloading.blank(self.state), from_files=True)
 
     def tell(self, text: str, *, name: str = "<text>", folder: Path | None = None) -> None:
@@ -150,7 +146,7 @@ class KnowledgeBase:
 
         `facts` maps predicate names to rows, as for `add_facts`.
         """
-        state = self._tidy_state()
+        state = self._timeline.present()
         if facts:
             records.add_facts(draft := Draft(state, overriding=True), facts)
             state = draft.commit()
@@ -158,7 +154,7 @@ class KnowledgeBase:
 
     def copy(self) -> KnowledgeBase:
         """A snapshot whose rules may change too."""
-        return self.over(self._tidy_state())
+        return self.over(self._timeline.present())
 
     def suppose(self, text: str = "", without: str = "") -> KnowledgeBase:
         """A copy in which `without` is retracted and `text` is told. A value in `text` overrides a stated cell."""
@@ -178,7 +174,7 @@ class KnowledgeBase:
 
     def preview(self, learned: Learned) -> Changes:
         """The conclusions that adding these rules would change, with the stated cells of their target hidden."""
-        return preview(self.state, learned)
+        return preview(self._timeline.present(), learned)
 
     def _refuse_in_case(self) -> None:
         if self._is_case:
@@ -186,20 +182,12 @@ class KnowledgeBase:
 
     # Questions
 
-    def _tidy_state(self) -> State:
-        timeline = self._timeline
-        if queries.is_cluttered(timeline.state):
-            with timeline.lock:
-                timeline.state = queries.uncluttered(timeline.state)
-        return timeline.state
-
     def query(self, goal: GoalLike, /, **parameters: Any) -> Answers:
         """Values go in as parameters: `kb.query("祖先(?x, ?y)", x=name)`."""
-        state = self._tidy_state()
+        state = self._timeline.present()
         query, prepared = queries.prepared(state.program, goal, parameters)
         hints = review_query(state, query, prepared)
         seed = prepared.seed({name: from_python(value) for name, value in parameters.items()})
-        callbacks.FAILURES.by_call = {}
         try:
             answers = Answers(state, prepared, seed)
         except EvaluationError as error:
@@ -218,7 +206,7 @@ class KnowledgeBase:
 
     def check(self) -> list[Diagnostic]:
         """The broken constraints and the contradictions, each with its proof."""
-        return check(self.state)
+        return check(self._timeline.present())
 
     def consult(self, goal: GoalLike, /, **parameters: Any) -> Consultation:
         """Begin a dialogue that asks the `@ask` questions which can still change the goal's answer."""
@@ -228,7 +216,7 @@ class KnowledgeBase:
     def resume(self, saved: str | os.PathLike[str]) -> Consultation:
         """Go on with a consultation, from the text of its `to_text()` or from the `Path` that it was saved to."""
         text, name = (saved, "<consultation>") if isinstance(saved, str) else (read_text(Path(saved)), str(saved))
-        state = self._tidy_state()
+        state = self._timeline.present()
         goal, replies = read_saved(state, text, name)
         return Consultation(state, goal.goal, replies)
 
@@ -272,7 +260,7 @@ class KnowledgeBase:
     @property
     def unsaved(self) -> bool:
         """Whether there are changes that no file holds."""
-        return self.state.edition not in (None, self._timeline.saved_edition)
+        return self._timeline.unsaved
 
     def statements(self) -> Iterator[Statement]:
         """All that it holds, in a form that needs no other file."""

@@ -126,7 +126,11 @@ class Answers:
         for number, (root, row) in enumerate(zip(roots, rows, strict=True)):
             if root.kind == "query":
                 root.claim = goal.instance(row)
-                roots[number] = root.premises[0] if [step.claim for step in root.premises] == [root.claim] else root
+                first, *others = root.premises or [root]
+                if not others and (
+                    first.claim == root.claim or (isinstance(root.claim, Atom) and first.kind != "test")
+                ):
+                    roots[number] = first
         for step in steps_below(roots):
             if step.kind == "absent":
                 step.remark = _meaning_of_absence(self.state, step.claim)

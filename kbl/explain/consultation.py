@@ -18,6 +18,7 @@ from kbl.logic.errors import InputError
 from kbl.logic.formulas import Atom, Formula
 from kbl.logic.terms import ANY, is_value
 from kbl.logic.truth import Truth
+from kbl.store.callbacks import forget_failures
 from kbl.store.draft import Draft
 from kbl.store.saving import write_atomically
 from kbl.store.state import State
@@ -119,6 +120,7 @@ class Consultation:
 
     def _settle(self, replies: Mapping[Question, Reply]) -> None:
         """Nothing is assigned until all is worked out, so a reply that raises is not taken."""
+        forget_failures()
         draft = Draft(self._state)
         draft.add(st.Fact(fact) for question, reply in replies.items() if (fact := question.fact(reply)))
         result = Answers.to(draft.commit(), self.goal)

@@ -122,10 +122,13 @@ class Failures:
         )
 
     def _conditions(self, search: Search, trial: Trial) -> list[Step]:
-        steps = []
+        steps, barred = [], False
         for position, condition in enumerate(search.conditions):
             mark, claim = trial.marks[position], substitute(condition, trial.binding)
-            if mark is Mark.FAILS:
+            barred |= mark is Mark.FAILS and isinstance(condition, Compare)
+            if mark is Mark.FAILS and barred and isinstance(claim, Atom) and claim.pred in self._above:
+                steps.append(Step("failed", claim, remark="no"))  # a recursion past its guard, as n > 1, says nothing
+            elif mark is Mark.FAILS:
                 steps.append(self.step(condition, trial.binding, search.outer))
             elif mark is Mark.HOLDS:
                 steps.append(holding(self._state, claim))

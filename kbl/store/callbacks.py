@@ -20,7 +20,7 @@ MAX_ARGUMENTS = 30
 
 
 class _Failures(threading.local):
-    """What calls have raised during this thread's latest query.
+    """What calls have raised during this thread's latest query or change.
 
     The engine may make a call several times, and its answer is right only if the call fails each time or never.
     """
@@ -29,7 +29,11 @@ class _Failures(threading.local):
         self.by_call: dict[tuple[object, Row], Exception] = {}
 
 
-FAILURES = _Failures()
+_FAILURES = _Failures()
+
+
+def forget_failures() -> None:
+    _FAILURES.by_call.clear()
 
 
 def add_function(draft: Draft, name: str, function: Callable[..., Any]) -> None:
@@ -64,7 +68,7 @@ def _wrapped(name: str, function: Callable[..., Any], result: Callable[[Any], An
 
     @wraps(function)
     def run(*args: Value) -> Any:
-        if (failures := FAILURES.by_call) and (run, args) in failures:
+        if (failures := _FAILURES.by_call) and (run, args) in failures:
             raise CallbackFailure from failures[run, args]
         try:
             given = [float(arg) if i in floats and is_number(arg) else to_python(arg) for i, arg in enumerate(args)]

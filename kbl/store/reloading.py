@@ -6,10 +6,11 @@ from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.model import Model
 from kbl.engine.outcomes import Outcomes
 from kbl.engine.program import Program
-from kbl.logic.statements import Fact, Facts
+from kbl.logic.statements import Fact, Facts, Statement
 from kbl.store.draft import Draft
 from kbl.store.edits import retracted, told
-from kbl.store.history import History
+from kbl.store.history import History, Root
+from kbl.store.loading import load_roots
 from kbl.store.state import State
 
 
@@ -20,13 +21,17 @@ def blank(state: State) -> Draft:
     return Draft(State(Outcomes(model), {}, History(), state.edition))
 
 
-def redo_edits(draft: Draft, state: State) -> None:
-    if state.edition is not None:
-        for statement in retracted(state):
-            if isinstance(statement, Facts):
-                draft.remove_rows(statement.pred, statement.rows)
-            elif isinstance(statement, Fact):
-                draft.labelled.pop((statement.atom.pred, statement.row), None)
-            elif statement in draft.written:
-                draft.erase(statement)
-        draft.add(told(state, state.history))
+def reload(draft: Draft, state: State, more: list[Root]) -> list[Statement]:
+    """Fill a blank draft, and return the statements of the files. `more` are files to read besides."""
+    statements = load_roots(draft, [*state.history.roots, *more])
+    if state.edition is None:
+        return statements
+    for statement in retracted(state):
+        if isinstance(statement, Facts):
+            draft.remove_rows(statement.pred, statement.rows)
+        elif isinstance(statement, Fact):
+            draft.labelled.pop((statement.atom.pred, statement.row), None)
+        elif statement in draft.written:
+            draft.erase(statement)
+    draft.add(told(state, state.history))
+    return statements

@@ -8,7 +8,6 @@ import shutil
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -43,7 +42,7 @@ def save(timeline: Timeline, path: Path) -> None:
     if target in state.history.stamps:
         # The file now holds everything, so a later reload must not add the same changes again.
         load_roots(draft := blank(state), roots_for([path]))
-        timeline.state = replace(draft.commit(), edition=None)
+        timeline.state = draft.commit(from_files=True)
         timeline.saved_stamps[target] = stamp_of(target)
 
 

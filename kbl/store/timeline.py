@@ -8,7 +8,9 @@ from pathlib import Path
 
 from kbl.logic.errors import InputError, LimitError
 from kbl.logic.limits import Limits
+from kbl.store.callbacks import forget_failures
 from kbl.store.history import Stamp
+from kbl.store.queries import is_cluttered, uncluttered
 from kbl.store.state import State
 
 UNDO_STEPS = 100
@@ -31,6 +33,20 @@ class Timeline:
         self.saved_stamps: dict[Path, Stamp | None] = {}
         self._past: Past = ()
         self._notifying = False
+
+    @property
+    def unsaved(self) -> bool:
+        edition = self.state.edition
+        # With no changes it is what its files say, unless one of them has been saved over.
+        return edition is not self.saved_edition and (edition is not None or bool(self.saved_stamps))
+
+    def present(self) -> State:
+        """The state, ready for a new piece of work."""
+        forget_failures()
+        if is_cluttered(self.state):
+            with self.lock:
+                self.state = uncluttered(self.state)
+        return self.state
 
     def listen(self, listener: Listener) -> Callable[[], None]:
         """Returns a function that ends the listening."""

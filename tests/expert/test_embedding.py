@@ -110,6 +110,19 @@ def test_an_exception_in_a_watch_takes_the_change_back(loan):
     assert loan.ask("批准(赵六)") is kbl.Truth.UNKNOWN and not loan.unsaved
 
 
+def test_a_change_that_a_function_spoilt_can_be_made_again(told):
+    kb, rates, events = told("@input n/1"), {}, []
+    kb.function(lambda key: rates[key], name="rate")
+    kb.tell("n(x) → m(rate(x))")
+    kb.on("m(?r)", events.append)
+    with pytest.raises(kbl.EvaluationError, match="KeyError"):
+        kb.tell("n(1).")
+    assert not kb.state.facts
+    rates[1] = 5
+    kb.tell("n(1).")
+    assert list(map(str, events)) == ["+ m(5)"]
+
+
 def test_a_watch_may_change_the_knowledge_base(told, monkeypatch):
     kb = told("@input n/1")
     kb.on("n(?x) ∧ ?x < 3", lambda event: event.appeared and kb.add_facts("n", [event["x"] + 1]))

@@ -95,7 +95,10 @@ def test_save_does_not_overwrite_someone_elses_edit(write):
     kb.save(path)
     assert values(kbl.load(path), "p(?x)") == [2, 3]
     kb.undo()
+    kb.undo()
+    assert kb.unsaved
     kb.save(path)
+    assert values(kbl.load(path), "p(?x)") == [1]
 
 
 def test_save_keeps_mode_and_links(told, write):

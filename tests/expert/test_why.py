@@ -108,6 +108,11 @@ def test_why_not_ends_on_cycles_and_long_chains(told):
     assert any("ask why of this goal" in line for line in lines(kb.why("path(5, 0)")))
 
 
+def test_a_recursion_is_not_followed_past_a_failed_guard(told):
+    kb = told("fib(0, 0). fib(1, 1).\nn > 1 ∧ fib(n-1, a) ∧ fib(n-2, b) → fib(n, a+b)")
+    assert lines(kb.why("fib(-1, ?x)"))[2:] == ["-1 > 1   no: -1 ≤ 1", "fib(-1 - 1, ?a)   no", "fib(-1 - 2, ?b)   no"]
+
+
 def test_a_value_that_no_rule_matches_is_named(told):
     kb = told("""
         @columns t(sky: text, wind: text, play: text)
