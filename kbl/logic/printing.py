@@ -280,6 +280,10 @@ _PLAIN = Printer()
 
 def show(thing: Any) -> str:
     """A statement as a file has it; a term or formula as a fact or query has it."""
+    if type(thing) is str:
+        return show_name(thing)
+    if type(thing) is int:
+        return show_number(thing)
     if isinstance(thing, st.Statement):
         return _statement(thing)
     if isinstance(thing, Atom | Compare | Not | And | Or | Exists | ForAll):

@@ -3,146 +3,139 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate, compress, repeat
 
-from kbl.logic.builtins import FUNCTIONS
 from kbl.logic.errors import Place
 from kbl.logic.formulas import DENIED, Pred
 from kbl.logic.printing import HYPHENATED
 from kbl.logic.statements import Facts
-from kbl.logic.terms import NIL, Compound, Row, Value, make_list
-from kbl.logic.values import parse_number
-from kbl.syntax.grammar import terminal, terminal_pattern
-from kbl.syntax.lexer import Lexer, blanks, continuation
-from kbl.syntax.tokens import QUOTES, unquote
+from kbl.logic.terms import Row
+from kbl.syntax.flat_values import FlatValues, NotFlat
+from kbl.syntax.grammar import terminal_pattern
+from kbl.syntax.lexer import Lexer, blanks, comments, continuation
+from kbl.syntax.tokens import QUOTES
 
-_NESTED = re.compile(rf"[(\[{QUOTES}]")
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?")
-_MODULUS = re.compile(r" ?% *\(?\d")
+_FIRST_WINDOW, _LARGEST_WINDOW = 1 << 9, 1 << 17
+"""Text is read in growing windows, so little is wasted when a run turns out to be short."""
 
-
-class _NotFlat(Exception):
-    pass
+Typed = tuple[str, str, str, str, str]
+"""A fact's name, its arguments, its stop and the blanks after it; or, in the last place, text that is no fact."""
 
 
 @cache
 def flat_fact(prolog: bool) -> re.Pattern[str]:
-    """Its groups are the name, the arguments, the stop and the blanks that follow."""
-    unstopped = "(?!)" if prolog else f"(?!{continuation().pattern})"
-    return re.compile(f"{terminal_pattern('FLAT_FACT')}({blanks(prolog).pattern})(?(3)|{unstopped})")
+    line_end = r"(?! ?% *\(?[\d.]+ *[=≠<>≤≥∈∉+*/!-])(?= *+(?:[\n%#]|\Z))"
+    unstopped = ("(?!)", "") if prolog else (line_end, f"(?!{continuation().pattern})")
+    fact = f"{terminal_pattern('FLAT_FACT')}(?(3)|{unstopped[0]})({blanks(prolog).pattern})(?(3)|{unstopped[1]})"
+    return re.compile(fact)
 
 
 @cache
-def _argument() -> re.Pattern[str]:
-    text = rf"[^()\[\]{QUOTES}]++|{terminal_pattern('STRING')}"
-    bracketed = "(?!)"
-    for _ in range(3):
-        bracketed = rf"[(\[](?:{text}|{bracketed})*+[)\]]"
-    return re.compile(rf"(?:(?:[^,{text[2:]}|{bracketed}))++")
+def _facts_then_rest(prolog: bool) -> re.Pattern[str]:
+    return re.compile(flat_fact(prolog).pattern + "|((?s:.+))")
 
 
-class _Values(dict[str, Value]):
-    """Reads each spelling once, so that equal values also share their memory."""
-
-    prolog = False
-
-    def __missing__(self, spelling: str) -> Value:
-        text = spelling.strip(" \t")
-        value: Value
-        if text.isalnum() and text[0].isalpha():
-            value = self._name(text)
-        elif _NUMBER.fullmatch(text):
-            value = parse_number(text)
-        elif terminal("STRING").fullmatch(text):
-            value = unquote(text)
-        elif text.startswith("[") and text.endswith("]"):
-            value = make_list(self.row(text[1:-1])) if text != "[]" else NIL
-        elif text.endswith(")"):
-            name, _, inside = text[:-1].partition("(")
-            value = Compound(self._name(name), self.row(inside))
-            if name == "not" or (name, len(value.args)) in FUNCTIONS:
-                raise _NotFlat
-        else:
-            value = self._name(text)
-        self[spelling] = value
-        return value
-
-    def _name(self, text: str) -> str:
-        if not terminal("NAME").fullmatch(text) or text[0] == "_" or (self.prolog and text[0].isupper()):
-            raise _NotFlat
-        return text
-
-    def row(self, arguments: str) -> Row:
-        spellings = _argument().findall(arguments)
-        if not spellings or ",".join(spellings) != arguments or (len(spellings) == 1 and spellings[0].isspace()):
-            raise _NotFlat
-        return tuple(map(self.__getitem__, spellings))
+@cache
+def _strings(prolog: bool) -> re.Pattern[str]:
+    return re.compile(f"(?=[%#/{QUOTES}])(?:({terminal_pattern('STRING')})|{comments(prolog).pattern})")
 
 
 class FlatFacts:
     def __init__(self, lexer: Lexer) -> None:
-        self._lexer, self._values = lexer, _Values()
-        self._values.prolog = lexer.prolog
+        self._lexer, self._values = lexer, FlatValues(lexer.prolog)
+        self._found: dict[tuple[str, int], tuple[list[Row], list[int]]] = {}
 
     def read(self) -> list[Facts]:
         """The facts that start at the lexer's offset, which moves past them."""
         lexer = self._lexer
-        text, match = lexer.text, flat_fact(lexer.prolog).match
-        fact = match(text, lexer.offset)
-        if not fact or not (fact[3] or "\n" in fact[4] or fact.end() == len(text)):
+        first = flat_fact(lexer.prolog).match(lexer.text, lexer.offset)
+        if not first or not self._is_flat(first[1], first[2]):
             return []
-        found: dict[tuple[str, int], tuple[list[Row], list[int]]] = {}
-        value, nested, line = self._values.__getitem__, _NESTED.search, lexer.place(lexer.offset).line
-        last, margin = None, "\n" + " " * lexer.indent(lexer.offset)
-        try:
-            while fact:
-                name, arguments, stop, gap = fact.groups()
-                if not stop and gap != "\n" and not self._ends_clause(fact, margin):
-                    break
-                row = self._nested_row(fact) if nested(arguments) else tuple(map(value, arguments.split(",")))
-                group = found.get((name, len(row)))
-                if group is None:
-                    self._check_name(name)
-                    group = found[name, len(row)] = [], []
-                group[0].append(row)
-                group[1].append(line)
-                line += gap.count("\n")
-                last, latest, margin = fact, group, gap
-                fact = match(text, fact.end())
-        except _NotFlat:
-            pass
-        if last and not last[3] and last.end() < len(text):
-            # Without a stop, what follows decides its meaning.
-            del latest[0][-1], latest[1][-1]
-            lexer.offset = last.start()
-        elif last:
-            lexer.offset = last.end()
+        size, self._found = max(_FIRST_WINDOW, 4 * len(first[0])), {}
+        while self._read_window(size):
+            size = max(size, min(4 * size, _LARGEST_WINDOW))
         return [
             Facts(_pred(name, arity), rows, lines, place=Place(lexer.source, lines[0]))
-            for (name, arity), (rows, lines) in found.items()
-            if rows
+            for (name, arity), (rows, lines) in self._found.items()
         ]
 
-    def _ends_clause(self, fact: re.Match[str], margin: str) -> bool:
-        """For a fact with no stop, which stands after the blanks `margin`."""
-        gap = fact[4]
-        if _MODULUS.match(gap):
+    def _read_window(self, size: int) -> bool:
+        """Whether the run may go on beyond it."""
+        lexer = self._lexer
+        window = self._window(size)
+        typed: list[Typed] = _facts_then_rest(lexer.prolog).findall(window)
+        rest = typed.pop()[4] if typed[-1][4] else ""
+        cut_off = lexer.offset + size < len(lexer.text)
+        # A fact with no stop is taken only if a whole flat fact follows it, and the window may have cut one short.
+        whole = max(0, len(typed) - (2 if cut_off else bool(rest and typed and not typed[-1][2])))
+        count = self._not_indented_under(typed, whole)
+        try:
+            self._take(typed[:count])
+        except NotFlat:
+            count = next(i for i, fact in enumerate(typed) if not self._is_flat(*fact[:2]))
+            count -= bool(count and not typed[count - 1][2])
+            self._take(typed[:count])
+        lexer.offset += len(window) - len(rest) - sum(2 + len("".join(fact)) for fact in typed[count:])
+        return cut_off and 0 < count == whole and len(rest) < size // 2
+
+    def _window(self, size: int) -> str:
+        """With its strings as they were typed, full-width forms and all."""
+        lexer, start = self._lexer, self._lexer.offset
+        window, typed = lexer.text[start : start + size], lexer.source.text[start : start + size]
+        if window == typed:
+            return window
+        return _strings(lexer.prolog).sub(lambda m: typed[m.start() : m.end()] if m[1] else m[0], window)
+
+    def _not_indented_under(self, typed: list[Typed], count: int) -> int:
+        """How many facts come before one that has no stop and a line indented under it."""
+        for i in [i for i, (_, _, stop, gap, _) in enumerate(typed[:count]) if not stop and gap[-1:] != "\n"]:
+            margin = typed[i - 1][3] if i else "\n" + self._before_first()
+            _, newline, indent = typed[i][3].rpartition("\n")
+            if newline and not margin.endswith(newline + indent):
+                return i
+        return count
+
+    def _before_first(self) -> str:
+        lexer = self._lexer
+        return lexer.text[lexer.offset - min(lexer.place(lexer.offset).column - 1, 200) : lexer.offset]
+
+    def _take(self, typed: list[Typed]) -> None:
+        if not typed:
+            return
+        names, arguments, _, gaps, _ = zip(*typed, strict=True)
+        first_line = self._lexer.place(self._lexer.offset).line
+        lines = list(accumulate(map(str.count, gaps[:-1], repeat("\n")), initial=first_line))
+        groups: dict[str, tuple[Sequence[str], list[int]]] = {names[0]: (arguments, lines)}
+        if names.count(names[0]) < len(names):
+            positions: dict[str, list[int]] = {name: [] for name in dict.fromkeys(names)}
+            for i, name in enumerate(names):
+                positions[name].append(i)
+            groups = {name: ([arguments[i] for i in own], [lines[i] for i in own]) for name, own in positions.items()}
+        read = [(self._name(name), self._values.rows(facts), own) for name, (facts, own) in groups.items()]
+        for name, rows, lines in read:
+            arities = dict.fromkeys(map(len, rows))
+            for arity in arities:
+                all_rows, all_lines = self._found.setdefault((name, arity), ([], []))
+                chosen = [len(row) == arity for row in rows] if len(arities) > 1 else repeat(True)
+                all_rows += compress(rows, chosen)
+                all_lines += compress(lines, chosen)
+
+    def _is_flat(self, name: str, arguments: str) -> bool:
+        try:
+            self._name(name)
+            self._values.row(arguments)
+        except NotFlat:
             return False
-        indent = gap[gap.rfind("\n") :]
-        return fact.end() == len(fact.string) or ("\n" in gap and (indent == "\n" or margin.endswith(indent)))
+        return True
 
-    def _nested_row(self, fact: re.Match[str]) -> Row:
-        arguments, start = fact[2], fact.start(2)
-        source = self._lexer.source.text
-        if not source.startswith(arguments, start):  # full-width forms, which strings keep
-            arguments = terminal("STRING").sub(lambda m: source[start + m.start() : start + m.end()], arguments)
-        return self._values.row(arguments)
-
-    def _check_name(self, name: str) -> None:
-        name = name.removeprefix(DENIED)
+    def _name(self, typed: str) -> str:
+        name = typed.removeprefix(DENIED)
         odd = "-" in name or name[0].isupper() if self._lexer.prolog else "-" in name and not HYPHENATED.fullmatch(name)
         if odd or name == "not":
-            raise _NotFlat
+            raise NotFlat
+        return typed
 
 
 def _pred(name: str, arity: int) -> Pred:

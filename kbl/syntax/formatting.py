@@ -13,7 +13,9 @@ from kbl.syntax.tokens import CLOSES, ENDS_OPERAND, OPENS, TERM_OPERATORS, Token
 
 _INDENT = "    "
 _CONNECTIVES = {"_AND": "∧", "_COMMA": "∧", "_OR": "∨", "_BAR": "∨", "IMPLIES": "→", "IF": "←", "NOT": "¬"}
-_PLAIN_ARGUMENTS = re.compile(r"(?:-?[\w.]++|'[\w ]*+'|\"[\w ]*+\")(?:, ?(?:-?[\w.]++|'[\w ]*+'|\"[\w ]*+\"))*+")
+_STRING = r"""'[^'\\]*+'|"[^"\\]*+\""""
+_PLAIN_ARGUMENTS = re.compile(rf"(?:(?:\w++\(|\[)*+(?:-?\d[\d.]*+|\w++|{_STRING})[)\]]*+(?:, ?|$))++")
+_BETWEEN_COMMAS = re.compile(rf"(?:[^,'\"]++|{_STRING})++")
 
 
 def format_text(text: str, name: str = "<text>", prolog: bool = False) -> str:
@@ -44,10 +46,10 @@ def _plain_fact(lexer: Lexer) -> tuple[str, int] | None:
         return None
     if ("'" in arguments or '"' in arguments) and not lexer.source.text.startswith(arguments, fact.start(2)):
         return None
-    if fact[1].removeprefix("¬") == "not" or "-" in fact[1]:
+    if "not(" in fact[0] or "-" in fact[1]:
         return None
     lexer.offset = fact.end()
-    return f"{fact[1]}({arguments.replace(', ', ',').replace(',', ', ')}).", fact.start(4)
+    return f"{fact[1]}({', '.join(map(str.lstrip, _BETWEEN_COMMAS.findall(arguments)))}).", fact.start(4)
 
 
 def _statement(lexer: Lexer) -> tuple[str, int]:

@@ -76,6 +76,6 @@ def terminal(*names: str) -> re.Pattern[str]:
 def parse_kinds(kinds: tuple[str, ...]) -> Branch:
     """The tree depends only on the kinds of the tokens, so statements of one shape are parsed once."""
     try:
-        return _branch(_parser().parse(kinds), MAX_DEPTH + 5)  # type: ignore[arg-type]
+        return _branch(_parser().parse(kinds), MAX_DEPTH + 5)
     except lark.UnexpectedToken as error:
         raise Unparsable(len(kinds) if error.token.type == "$END" else error.token.value) from None

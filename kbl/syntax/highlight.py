@@ -15,8 +15,8 @@ from kbl.syntax.tokens import QUOTES
 
 class KblLexer(RegexLexer):
     name = "kbl"
-    aliases: ClassVar[list[str]] = ["kbl", "kb"]  # type: ignore[misc]
-    filenames: ClassVar[list[str]] = ["*.kb"]  # type: ignore[misc]
+    aliases: ClassVar[list[str]] = ["kbl", "kb"]
+    filenames: ClassVar[list[str]] = ["*.kb"]
 
     tokens: ClassVar[dict[str, list[Any]]] = {
         "root": [

@@ -56,7 +56,7 @@ def comments(prolog: bool) -> re.Pattern[str]:
 
 @cache
 def blanks(prolog: bool) -> re.Pattern[str]:
-    return re.compile(rf"(?:\s+|{comments(prolog).pattern})*+")
+    return re.compile(rf"\s*+(?:(?:{comments(prolog).pattern})\s*+)*+")
 
 
 @cache

@@ -53,7 +53,7 @@ def test_nothing_to_lay_out(text):
 
 
 def test_a_faulty_file_is_refused():
-    with pytest.raises(kbl.KblError, match="rules.kb:2:"):
+    with pytest.raises(kbl.KblError, match=r"rules\.kb:2:"):
         format_text("p(a).\nq(b", "rules.kb")
 
 

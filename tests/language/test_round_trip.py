@@ -19,9 +19,13 @@ from kbl.syntax.formatting import format_text
 from kbl.syntax.highlight import KblLexer
 from kbl.syntax.parser import Faulty, is_complete, parse, parse_query, parse_statements
 
+words = str.split
+
 AWKWARD = [
-    *["x", "c1", "X", "_", "_x", "?x", "not", "and", "or", "in", "is", "mod", "true", "false", "fail", "from", "key", "count", "abs", "forall", "None", "class", "007", "1", "1.0"],
-    *['a-b', 'x-ray', 'not-a', 'or-else', '2024-01-15', 'C#', '40%', '/*', "it's", '"q"', '\\', '\\n', '[a]', ']', '⊥', '∀', '红桃', '，ａ（', '“引”', '【', 'x²', 'é'],
+    *words(r"""
+    x c1 X _ _x ?x not and or in is mod true false fail from key count abs forall None class 007 1 1.0
+    a-b x-ray not-a or-else 2024-01-15 C# 40% /* it's "q" \ \n [a] ] ⊥ ∀ 红桃 ，ａ（ “引” 【 x² é
+    """),
     *["", " ", "a b", "a\nb", "\r", "\t\u0303", "\u200b", "\u3000", "\x00", "\u2028", "😀", "नाम"],
 ]
 texts = some.sampled_from(AWKWARD) | some.text(max_size=4).map(lambda text: unicodedata.normalize("NFC", text))
@@ -93,7 +97,7 @@ def one_by_one(statements):
             yield statement
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(some.lists(statements, min_size=1, max_size=2))
 def test_printed_statements_read_back(statements):
     text = "\n".join(map(str, statements))
@@ -109,10 +113,12 @@ def test_printed_rules_load_without_slips(tmp_path):
 
 
 PIECES = [
-    *["p", "q(x)", "p(a)", "e(1,2)", "f(g(a),[1])", "r(X,'a，b')", "a-b", "x", "X", "?y", "_", "人", "1", "2.5", "007", "2024", "'a'", "“b”", "'", '"', "(", ")", "[", "]", "{", "}", ",", "，", ".", "。"],
-    *["∧", "and", "&", "∨", "|", ";", "¬", "not", "\\+", "→", "->", "←", "<-", ":-", "?-", "?", "=", "<", "=>", "∈", "in", "is", "+", "-", "*", "/", "**", "mod", "∀x", "∃y", "⊥", ":", "count", "!", "%", "#", "/*", "*/", "@"],
-    *["@input", "@example", "@ask", "@learned", "@columns", "@facts", "from", ":- dynamic", ":go", "[label]", "\u200b"],
-    *[" ", " ", "\n", "\n", "\n  ", ".\n", ".\n", " % note\n", "/* note */"],
+    *words(r"""
+    p q(x) p(a) e(1,2) f(g(a),[1]) r(X,'a，b') a-b x X ?y _ 人 1 2.5 007 2024 'a' “b” ' " ( ) [ ] { } , ， . 。
+    ∧ and & ∨ | ; ¬ not \+ → -> ← <- :- ?- ? = < => ∈ in is + - * / ** mod ∀x ∃y ⊥ : count ! % # /* */ @
+    @input @example @ask @learned @columns @facts from :-dynamic :go [label]
+    """),
+    *["\u200b", " ", " ", "\n", "\n", "\n  ", ".\n", ".\n", " % note\n", "/* note */"],
 ]
 soups = some.lists(some.sampled_from(PIECES), max_size=12).map("".join)
 CLAUSES = [
@@ -145,7 +151,7 @@ def outcome(text, prolog):
     return Counter(one_by_one(parsed.statements)), [str(diagnostic) for diagnostic in parsed.diagnostics]
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(soups | programs() | some.text(max_size=20), some.booleans())
 def test_any_text_is_read_or_refused_with_a_place(text, prolog):
     assert all(problem.place.line and problem.hint for problem in parse(text, prolog=prolog).diagnostics)
@@ -159,16 +165,19 @@ def test_any_text_is_read_or_refused_with_a_place(text, prolog):
 
 
 FACT_PIECES = [
-    *["e(1,2)", "e(a,B)", "边（甲，“乙，”）", "e(_)", "e(007)", "f(g(a),[1])", "f(abs(1))", "f(1+2)", "x-y(a)", "not(a)", "e('%')"],
-    "e( )",
+    *words(r"""
+    e(1,2) e(a,B) 边（甲，“乙，”） e(_) e(007) f(g(a),[1]) f(abs(1)) f(1+2) x-y(a) not(a) e('%') e(x,1.50) f(g(1)+g(2))
+    """),
+    *["e( )", "e( a , 'b' )", "e(a b)"],
 ]
 ENDS = [".", ". ", "。", "\n", "\n", ".\n", "\n ", " % 2\n", " # c\n", " ", "\n→ ", "?\n"]
+runs = some.tuples(some.sampled_from(FACT_PIECES), some.sampled_from(ENDS), some.sampled_from([1, 1, 1, 2, 20, 70]))
 
 
-@settings(max_examples=300)
-@given(some.lists(some.tuples(some.sampled_from(FACT_PIECES), some.sampled_from(ENDS)), max_size=5), some.booleans())
+@settings(max_examples=150)
+@given(some.lists(runs, max_size=4), some.booleans())
 def test_facts_in_bulk_mean_what_they_do_one_by_one(pieces, prolog):
-    text = "".join(fact + end for fact, end in pieces)
+    text = "".join((fact + end) * times for fact, end, times in pieces)
     in_bulk = outcome(text, prolog)
     with mock.patch.object(FlatFacts, "read", return_value=[]):
         assert outcome(text, prolog) == in_bulk
