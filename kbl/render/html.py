@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from itertools import takewhile
 
 from kbl.render.markup import Markup, escaped, page, scrolling, tag
 from kbl.render.outline import Entry, Graph, unfold
@@ -30,7 +31,7 @@ def outline(graph: Graph) -> Markup:
     trees = list(unfold(graph))
     linked = dict.fromkeys(entry.node for tree in trees for entry in tree if entry.section or entry.repeated)
     anchors = {node: f"n{number}" for number, node in enumerate(linked)}
-    depths = sorted(entry.depth for tree in trees for entry in tree)
+    depths = sorted(entry.depth for tree in trees for entry in takewhile(lambda e: e.depth or not e.section, tree))
     open_levels = depths[_OPEN_LINES] - 1 if len(depths) > _OPEN_LINES else len(depths)
     parts = [Markup("".join(_tree(graph, tree, anchors, open_levels))) for tree in trees]
     titles = [graph.nodes[root].get("title") for root in graph.graph["roots"]]
@@ -41,9 +42,12 @@ def outline(graph: Graph) -> Markup:
 
 
 def _tree(graph: Graph, entries: list[Entry], anchors: dict[Hashable, str], open_levels: int) -> Iterator[str]:
-    nesting = 0
+    nesting, continued = 0, False
     for node, depth, label, _, opens, repeated, section in entries:
         yield "</div></details>" * (nesting - depth)
+        if section and not depth and not continued:
+            continued = True
+            yield "<details><summary><span>deeper branches, continued</span></summary><div>"
         attributes = graph.nodes[node]
         line = f"<b class={attributes['kind']}>" if attributes.get("kind") in TONES else "<b>"
         line += f"{escaped(attributes['text'])}</b>"
@@ -56,9 +60,9 @@ def _tree(graph: Graph, entries: list[Entry], anchors: dict[Hashable, str], open
         if opens:
             # A link to the branches, and not to the summary, makes the browser unfold them.
             anchor = f" id={anchors[node]}" if node in anchors else ""
-            state = " open" if depth < open_levels or (section and len(entries) <= _OPEN_LINES) else ""
+            state = " open" if (depth if continued else depth < open_levels) else ""
             yield f"<details{state}><summary>{line}</summary><div{anchor}>"
         else:
             yield f"<p>{line}</p>"
         nesting = depth + opens
-    yield "</div></details>" * nesting
+    yield "</div></details>" * (nesting + continued)

@@ -14,10 +14,10 @@ class Tone(NamedTuple):
 
 
 _TONES = {
-    Tone("#eaf2fe", "#5b8fdc"): ("rule", "attempt", "query", "split"),
+    Tone("#eaf2fe", "#5b8fdc"): ("rule", "attempt", "query"),
     Tone("#e9f7ee", "#4fa674"): ("fact", "holds", "leaf"),
     Tone("#f3eefc", "#9877d1"): ("test", "absent", "aggregate"),
-    Tone("#fdeeee", "#d76666"): ("failed", "false", "contradiction"),
+    Tone("#fdeeee", "#d76666"): ("failed",),
     Tone("#fff6df", "#d4a02a"): ("unknown", "missing"),
 }
 TONES = {kind: tone for tone, kinds in _TONES.items() for kind in kinds}

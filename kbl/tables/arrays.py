@@ -33,7 +33,8 @@ class Numbers(Sequence[Number]):
 
     def __iter__(self) -> Iterator[Number]:
         if self.array.dtype.kind != "f":
-            return iter(self.array.tolist())
+            whole: list[int] = self.array.tolist()
+            return iter(whole)
         spellings = map(repr, self.array.tolist()) if self.array.dtype == np.float64 else map(str, self.array)
         numbers: list[Any] = list(map(Decimal, spellings))
         for position in np.flatnonzero(self.array == np.floor(self.array)).tolist():

@@ -1,7 +1,7 @@
 """Splits a large delimited file without a Python object for each cell.
 
-Only a regular file is taken: one line a row, each with all its cells. Any other goes the slow way, which can say what
-is wrong with it.
+Only a regular file is taken: each row with all its cells, and no stray quote. Any other goes the slow way, which can
+say what is wrong with it.
 """
 
 from __future__ import annotations
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 Split = tuple[list[Column], Integers]
 
+_WIDEST = 1000
+"""With more columns, the pattern of a row is too large to compile."""
 _EXACT_DIGITS = 15
 """A float keeps any decimal of this many digits."""
 
@@ -32,25 +34,40 @@ def split_regular(body: bytes, separator: str, numeric: list[bool], first_line: 
         return columns, range(first_line, first_line + len(columns[0].codes))
     import polars as pl
 
-    mark = f"\\x{ord(separator):02x}"
-    cell = rf'(?:[^"{mark}]*|"(?:[^"]|"")*")'
-    line = pl.first().str
-    lines = pl.read_lines(body).select(
-        regular=line.contains(rf"^{cell}(?:{mark}{cell}){{{width - 1}}}$" if width < 1000 else "^$"),
-        empty=line.contains(rf'^(?:[\s{mark}]|"\s*"(?:{mark}|$))*$'),
-    )
-    if not (lines["regular"] | lines["empty"]).all():
+    from kbl.tables.frames import in_parallel, polars_text
+
+    rows = _rows(body, separator, width)
+    if rows is None:
         return None
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     try:
-        frame = pl.read_csv(body, has_header=False, separator=separator, schema=schema).filter(~lines["empty"])
+        frame = pl.read_csv(body, has_header=False, separator=separator, schema=schema).filter(~rows["empty"])
     except pl.exceptions.PolarsError:
         return None
-    columns = [
-        (may_be and _plain_numbers(series, separator)) or _spellings(series)
-        for series, may_be in zip(frame, numeric, strict=True)
-    ]
-    return columns, np.flatnonzero(~lines["empty"].to_numpy()) + first_line
+
+    def column(series: pl.Series) -> Column:
+        return (numeric[int(series.name)] and _plain_numbers(series)) or polars_text(series, "spelled")
+
+    return in_parallel(column, frame), rows.filter(~pl.col("empty"))["index"].to_numpy() + first_line
+
+
+def _rows(body: bytes, separator: str, width: int) -> pl.DataFrame | None:
+    """The `index` of each row's first line, and whether it is `empty`. polars would pad a short row in silence."""
+    import polars as pl
+
+    rows, text = pl.read_lines(body, name="text").with_row_index(), pl.col("text").str
+    closed = rows["text"].str.count_matches('"', literal=True).cum_sum() % 2 == 0 if b'"' in body else None
+    if closed is not None and not closed.all():  # a quoted cell goes on over several lines
+        row_numbers = closed.shift(fill_value=True).cum_sum().alias("row")
+        rows = rows.group_by(row_numbers, maintain_order=True).agg(pl.first("index"), text.join("\n"))
+    mark = f"\\x{ord(separator):02x}"
+    cell = rf'(?:[^"\n{mark}]*|"(?:[^"]|"")*")'
+    rows = rows.select(
+        "index",
+        regular=text.contains(rf"^{cell}(?:{mark}{cell}){{{width - 1}}}$" if width < _WIDEST else "^$"),
+        empty=text.contains(rf'^(?:[\s{mark}]|"\s*"(?:{mark}|$))*$'),
+    )
+    return rows if (rows["regular"] | rows["empty"]).all() else None
 
 
 def _whole_numbers(body: bytes, separator: bytes, width: int) -> list[Column] | None:
@@ -67,13 +84,7 @@ def _whole_numbers(body: bytes, separator: bytes, width: int) -> list[Column] | 
     return [number_column("", column) for column in cells.T] if cells.max() < 10**18 else None
 
 
-def _spellings(series: pl.Series) -> Column:
-    from kbl.tables.frames import polars_text
-
-    return polars_text(series, "spelled")
-
-
-def _plain_numbers(series: pl.Series, separator: str) -> Column | None:
+def _plain_numbers(series: pl.Series) -> Column | None:
     """The column as `inference` would read it, if each cell is a number that a machine word holds exactly."""
     import polars as pl
 
@@ -85,10 +96,9 @@ def _plain_numbers(series: pl.Series, separator: str) -> Column | None:
     whole = series.cast(pl.Int64, strict=False)
     if whole.null_count() == series.null_count():
         return polars_column(whole)
-    if separator != "," or series.head(20).str.contains(f"^{EITHER_WAY}$").all():
-        pointed = series.filter(series.str.contains(".", literal=True))
-        if pointed.str.contains(f"^{EITHER_WAY}$").all():
-            return None
+    pointed = series.filter(series.str.contains(".", literal=True))
+    if all(part.str.contains(f"^{EITHER_WAY}$").all() for part in (pointed.head(20), pointed)):
+        return None
     floats = series.cast(pl.Float64)
     long = series.filter(series.str.len_bytes() > _EXACT_DIGITS)
     rounded = long.filter(long != long.cast(pl.Float64).cast(pl.String))

@@ -18,7 +18,7 @@ from kbl.tables.table import Table
 BULK = 300_000
 """From this many characters on, importing NumPy and polars pays."""
 
-_SEPARATORS = "\t;,|"
+_SEPARATORS = "\t;,|，"
 _EXCEL_HINT = re.compile(r'"?sep=([^\w\n"])"?\n')
 
 
@@ -59,7 +59,9 @@ def _separator(text: str, usual: str, width: int | None) -> str:
             body = head[len(head) // 2 :] if width is None else head
             cells = max(usual_width(head), usual_width(body))
             share = sum(len(record.cells) == cells for record in head) / len(head)
-            if cells > 1 and (separator == usual or share == 1 or (usual == "," and share >= 0.5)):
+            if cells > 1 and (
+                separator == usual or share == 1 or (usual == "," and separator.isascii() and share >= 0.5)
+            ):
                 scores[separator] = (separator != " " and (cells == width or separator == usual == "\t"), share)
     return max(sorted(scores, key=f"{_SEPARATORS} ".index), key=scores.__getitem__)
 
@@ -87,10 +89,12 @@ def _split(source: Source, text: str, separator: str) -> tuple[list[list[str]], 
 def _read_in_bulk(source: Source, text: str, separator: str, header: bool, declared: Declared) -> Table | None:
     from kbl.tables.bulk import split_regular
 
-    heading = find_heading(source, _head(text, separator), header)
+    if not (head := _head(text, separator)):
+        return None
+    heading = find_heading(source, head, header)
     *above, body = text.encode().split(b"\n", heading.line)
     unfinished = len(above) < heading.line or b"".join(above).count(b'"') % 2
-    if unfinished or not heading.names or not separator.isascii() or separator == " ":
+    if unfinished or not separator.isascii() or separator == " ":
         return None
     numeric = [declared.get(name, "number") == "number" for name in heading.names]
     found = split_regular(body.rstrip(b"\n") + b"\n", separator, numeric, heading.line + 1)

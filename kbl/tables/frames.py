@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import io
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +18,8 @@ from kbl.tables.table import Column, Form
 if TYPE_CHECKING:
     import polars as pl
 
+_WORTH_THREADS = 20_000
+
 
 def frame_columns(frame: Any) -> list[Column]:
     """A pandas index counts as columns if it has names."""
@@ -22,7 +27,15 @@ def frame_columns(frame: Any) -> list[Column]:
         levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
         series = [*((level, frame.index.get_level_values(level)) for level in levels), *frame.items()]
         return [_pandas_column(str(name), cells) for name, cells in series]
-    return list(map(polars_column, frame.lazy().collect()))
+    return in_parallel(polars_column, frame.lazy().collect())
+
+
+def in_parallel(convert: Callable[[pl.Series], Column], frame: pl.DataFrame) -> list[Column]:
+    """polars and NumPy let go of the interpreter's lock, so each core can take a column."""
+    if frame.height < _WORTH_THREADS:
+        return list(map(convert, frame))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(convert, frame))
 
 
 def parquet_columns(source: Source, data: bytes) -> list[Column]:
@@ -66,6 +79,6 @@ def _pandas_column(name: str, series: Any) -> Column:
     if dtype.kind in "iuf":
         return number_column(name, series.to_numpy(dtype=dtype, na_value=0), np.asarray(series.isna()))
     if dtype.name == "object" and set(map(type, series.to_numpy())) != {str}:
-        return object_column(name, np.where(series.isna(), None, series.to_numpy()).tolist())
+        return object_column(name, [None if gap else cell for cell, gap in zip(series, series.isna(), strict=True)])
     codes, distinct = series.factorize()
     return Column(name, distinct.tolist(), codes.astype(np.int32), "objects")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import fsum, isclose
-from statistics import median, multimode
 from typing import NamedTuple
 
 from kbl.logic.errors import Diagnostic, InputError, Place, Source
@@ -27,6 +27,14 @@ class Record(NamedTuple):
     def filled(self) -> list[str]:
         return [cell.strip() for cell in self.cells if cell.strip()]
 
+    @property
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith("# ")
+
+    @property
+    def numbers(self) -> int:
+        return sum(any(read_number(cell, mark) is not None for mark in ".,") for cell in self.filled)
+
 
 class Heading(NamedTuple):
     names: list[str]
@@ -37,7 +45,8 @@ class Heading(NamedTuple):
 
 
 def usual_width(records: Iterable[Record]) -> int:
-    return multimode(len(record.cells) for record in records)[0]
+    """Of widths that are equally common, the first."""
+    return Counter(len(record.cells) for record in records).most_common(1)[0][0]
 
 
 def find_heading(source: Source, head: Sequence[Record], header: bool) -> Heading:
@@ -45,36 +54,36 @@ def find_heading(source: Source, head: Sequence[Record], header: bool) -> Headin
     if header and not head:
         raise InputError.of("empty-table", "the file is empty", Place(source), "a table needs at least a header row")
     if header:
-        start = _header_position(head)
+        width = usual_width(head)
+        start = next(n for n, record in enumerate(head) if not record.is_comment or len(record.cells) == width)
+        start += _header_position(head[start:])
         names, line = tidy(head[start].cells), head[start].line
     else:
-        start = next((n for n, record in enumerate(head) if not record.cells[0].startswith("# ")), 0)
+        start = next((n for n, record in enumerate(head) if not record.is_comment), 0)
         names, line = [""] * usual_width(head[start:]) if head else [], head[start - 1].line if start else 0
     notes = []
     if start:
         rows = f"rows {head[0].line} to {head[start - 1].line} are" if start > 1 else f"row {head[0].line} is"
         message = f"{rows} taken as a title and left out: {quoted(' '.join(head[0].filled))}"
         notes.append(Diagnostic("title-row", Place(source, head[0].line), message, severity="note"))
-    if header and all(map(_is_number, head[start].filled)):
+    if header and head[start].numbers == len(head[start].filled):
         hint = "add a row of column names, or read the file with @facts name/N"
         notes.append(Diagnostic("no-header", Place(source, line), "the header holds only numbers", hint, "warning"))
     return Heading(names, line, notes)
 
 
-def _is_number(cell: str) -> bool:
-    return any(read_number(cell, mark) is not None for mark in ".,")
-
-
 def _header_position(head: Sequence[Record]) -> int:
     """The first row that fills the table's width, if it reads as names and those above it are much emptier."""
-    width = max(multimode(len(record.cells) for record in head))
+    width = usual_width(sorted(head, key=lambda record: -len(record.cells)))
     sizes = [len(record.filled) for record in head]
     full = max(size for size, record in zip(sizes, head, strict=True) if len(record.cells) == width)
     position = next(n for n, record in enumerate(head) if sizes[n] + (not record.cells[0].strip()) >= full)
-    above, numbers = max(sizes[:position], default=0), sum(map(_is_number, head[position].filled))
+    above, numbers = max(sizes[:position], default=0), head[position].numbers
     set_apart = position and head[position].line > head[position - 1].line + 1
+    set_apart = set_apart or (len(head[position - 1].cells) < width and head[-1].numbers > 0)
     emptier = 2 * above <= sizes[position] or (set_apart and above < sizes[position])
-    if emptier and median(sizes[position:]) > above and (not numbers or (above == 1 and numbers < sizes[position])):
+    names = not numbers or (above == 1 and numbers < sizes[position])
+    if emptier and names and sorted(sizes[position:])[(len(head) - position) // 2] > above:
         return position
     return next(n for n, size in enumerate(sizes) if size > 1) if full > 2 else 0
 
@@ -132,7 +141,21 @@ def assemble(source: Source, heading: Heading, columns: Sequence[Column], lines:
         named.append(replace(column, name=name or f"{'column' * header}{position}"))
     table.columns = named
     require_distinct([column.name for column in named], Place(source, heading.line))
-    return _without_totals(table) if header and len(lines) > 2 else table
+    if not header or len(lines) < 2:
+        return table
+    _notice_repeated_header(table)
+    return _without_totals(table)
+
+
+def _notice_repeated_header(table: Table) -> None:
+    """As is left when files are joined."""
+    columns = table.columns
+    if len(columns) > 1 and all(column.form == "spelled" and column.name in column.values for column in columns):
+        rows = (set(column.rows_with([column.values.index(column.name)])) for column in columns)
+        if repeats := set.intersection(*rows):
+            place = Place(table.source, int(table.lines[min(repeats)]))
+            message = f"row {place.line} repeats the header"
+            table.diagnostics.append(Diagnostic("repeated-header", place, message, "delete it"))
 
 
 def require_distinct(names: Sequence[str], place: Place) -> None:

@@ -148,9 +148,7 @@ class _Typing:
         usual = separator == "," or (separator != ";" and "," not in doubtful[0])
         if not (self.declared or marks == {"."} or (usual and not marks)):
             first, second = with_point[doubtful[0]], with_comma[doubtful[0]]
-            hint = (
-                f"write a 0 after its decimals, or leave out the thousands mark; {self._declare('number')} for {first}"
-            )
+            hint = f"write a 0 after its decimals, or no thousands mark; or for {first}, {self._declare('number')}"
             self._report("ambiguous-number", doubtful[:1], f"may be {first} or {second}", hint)
         return with_point
 
@@ -159,7 +157,7 @@ class _Typing:
         values = list(map(numerals.read_plain, cells))
         words = [value for value in values if type(value) is str]
         if code and (twin := next((cell for cell in cells if cell.isdigit() and cell[0] != "0"), None)):
-            hint = "to have both as text, pick the columns by header and declare them: @columns (name: text)"
+            hint = f"to have both as text, {self._declare('text')}"
             self._report("mixed-column", [code], f"is text, while {twin} is a number", hint, "warning")
         elif len(words) == 1 == len(rows := self._rows(words)) and len(values) > (5 if rows[0] else 2):
             hint = "correct it; if this row is a header, pick the columns by it, as in @facts edge(src, dst)"

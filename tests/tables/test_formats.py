@@ -134,6 +134,11 @@ def test_merged_cells_and_formula_errors(workbook, read, remarks):
     assert remark[3].startswith("row 3, column a: '#DIV/0!' is not a number")
 
 
+def test_what_a_workbook_has_lost_is_pointed_out(workbook, remarks):
+    found = remarks(workbook(S=[["a", "b"], [1, 2], [110101199003074518, "=B2+1"]]), "t.xlsx")
+    assert [remark[:3] for remark in found] == [("warning", "lost-digits", 3), ("warning", "no-results", 0)]
+
+
 def test_json_lines(read):
     text = '{"a": "1", "p": {"q": 0.12345678901234567890123}}\n\n{"a": "2", "d": "2024/1/5"}\n'
     assert read(text, "t.jsonl") == {
@@ -187,7 +192,7 @@ def test_arff(write, cells):
         ("t.jsonl", "[1]", 1, "not an object"),
         ("t.jsonl", '{"a": 1e999999999}', 1, "is not a value"),
         ("t.jsonl", "[" * 100_000, 1, "recursion"),
-        ("t.xlsx", "a,b", 0, "not a spreadsheet"),
+        ("t.xlsx", "a,b", 0, "cannot be read as a spreadsheet"),
         ("t.parquet", "a,b", 0, "not a whole Parquet file"),
     ],
     ids=lambda value: str(value)[-20:],
