@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kbl.learn.discovery.baskets import transactions_of
 from kbl.learn.discovery.items import Transactions
-from kbl.learn.discovery.mining import RANKINGS, Association, Mined, mine
+from kbl.learn.discovery.mining import RANKINGS, Association, Mined, frequent
 from kbl.learn.neural.checks import chosen, require_range
 from kbl.learn.neural.showing import counted
 from kbl.learn.tabular.gathering import require_among
@@ -59,7 +59,9 @@ def associations(
     require_range(0, top=top)
     ranking = chosen("rank", rank, RANKINGS)
     among = transactions_of(kb, target, basket, table, attributes, ignore, bands, absent)
-    mined = mine(among, support, confidence, improvement, conditions and conditions + 1, concluded(among, target))
+    mined = frequent(among, support, conditions and conditions + 1).rules(
+        confidence, improvement, concluded(among, target)
+    )
     labelled = {f"a{number}": rule for number, rule in enumerate(islice(mined.ranked(ranking), top or None), 1)}
     for label in only:
         require_among(label, list(labelled), "rule")

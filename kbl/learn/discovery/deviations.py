@@ -12,7 +12,7 @@ from kbl.learn.discovery.associations import concluded, findings, measures, prem
 from kbl.learn.discovery.baskets import transactions_of
 from kbl.learn.discovery.items import Item, Transactions
 from kbl.learn.discovery.itemsets import unpack
-from kbl.learn.discovery.mining import Association, Mined, least_confidence, mine
+from kbl.learn.discovery.mining import Association, Mined, frequent, least_confidence
 from kbl.learn.neural.checks import require_range
 from kbl.learn.neural.showing import counted
 from kbl.learn.tabular.writing import ROW
@@ -74,7 +74,7 @@ def strong_rules(
     conditions: int = 2,
     about: str | None = None,
 ) -> Mined:
-    return mine(among, support, confidence, _IMPROVEMENT, conditions + 1, about)
+    return frequent(among, support, conditions + 1).rules(confidence, _IMPROVEMENT, about)
 
 
 def broken_rules(mined: Mined, top: int = 10) -> Learned:

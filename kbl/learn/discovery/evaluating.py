@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbl.learn.discovery.items import Transactions
-from kbl.learn.discovery.itemsets import Array
+from kbl.learn.discovery.itemsets import Array, ones
 from kbl.learn.discovery.mining import Association, Mined, least_confidence
 from kbl.learn.tabular.conditions import TableRule
 from kbl.learn.tabular.dataset import Dataset
@@ -18,7 +19,7 @@ from kbl.learn.tabular.lists import Judge, deciding
 from kbl.logic.learned import Learned
 
 _FEWEST_TO_TELL = 5
-_CONSIDERED = 2000
+_CONSIDERED, _FRESH = 3000, 0.3
 
 
 class Tested(NamedTuple):
@@ -36,18 +37,23 @@ class Tested(NamedTuple):
 
 
 def best_tested(mined: Mined, held_out: Transactions, count: int, without: str | None = None) -> list[Tested]:
-    """The best rules that do not mention the predicate `without`; of rules with the same items, only the first."""
-
-    def distinct_rules() -> Iterator[Association]:
-        seen = set()
-        for rule in islice(mined.ranked(), _CONSIDERED):
-            items = frozenset((*rule.conditions, rule.conclusion))
-            if items not in seen and all(held_out.items[item].family.name != without for item in items):
-                seen.add(items)
-                yield rule
-
-    best = islice(distinct_rules(), count)
+    """The best rules that do not mention the predicate `without`, and that do not repeat each other."""
+    best = islice(_fresh(mined, without), count)
     return [Tested(rule, Association.counted(rule.conditions, rule.conclusion, held_out)) for rule in best]
+
+
+def _fresh(mined: Mined, without: str | None) -> Iterator[Association]:
+    """A rule is passed over if earlier ones have its items, or give its conclusion for most of its rows."""
+    among, said = mined.among, set()
+    explained = defaultdict[int, Array](lambda: np.zeros_like(among.mined))
+    for rule in islice(mined.ranked(), _CONSIDERED):
+        items = (*rule.conditions, rule.conclusion)
+        if frozenset(items) in said or any(among.items[item].family.name == without for item in items):
+            continue
+        if ones((rows := among.having(items)) & ~explained[rule.conclusion]) >= _FRESH * rule.holds:
+            said.add(frozenset(items))
+            explained[rule.conclusion] |= rows
+            yield rule
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ section > .scrolling {{ max-height: none; }}
 .card h3, .card p {{ margin: 4px 0; }}
 .card {{ font-size: 14px; }}
 .rule {{ padding: 3px 8px; background: {tone_of("rule").fill}; border-radius: 6px; }}
+.whole {{ display: inline-block; }}
 .chip {{ margin-left: 6px; padding: 1px 8px; border-radius: 9px; background: {FAINT}; font-size: 12px;
   font-weight: 400; white-space: nowrap; }}
 .confirmed {{ background: {tone_of("fact").fill}; }}
@@ -66,7 +67,7 @@ def meter(fraction: float, *after: object) -> Markup:
 def ratio(part: int, whole: int) -> Markup:
     if not whole:
         return tag("span", "no rows", class_="note")
-    return meter(part / whole, tag("span", f" {part:,} of {whole:,}", class_="note"))
+    return meter(part / whole, tag("span", f" ({part:,} of {whole:,})", class_="note"))
 
 
 def _counts(column: Attribute) -> Array:
@@ -94,7 +95,7 @@ def typical(column: Attribute) -> str:
         return f"median {middle}, from {low} to {high}"
     counts = _counts(column)
     common = np.argsort(-counts, kind="stable")[:3]
-    return ", ".join(f"{show(column.values[code])[:40]} {share(counts[code] / len(column.codes))}" for code in common)
+    return ", ".join(f"{show(column.values[code])[:40]} ({share(counts[code] / len(column.codes))})" for code in common)
 
 
 def matrix(classes: Sequence[str], counts: Array) -> Markup:
@@ -110,7 +111,11 @@ def matrix(classes: Sequence[str], counts: Array) -> Markup:
 
 
 def joined(phrases: Iterable[str]) -> Markup:
-    parts = [part for phrase in phrases for part in (tag("span", " and ", class_="note"), phrase)][1:]
+    parts = [
+        part
+        for phrase in phrases
+        for part in (tag("span", " and ", class_="note"), tag("span", phrase, class_="whole"))
+    ][1:]
     return tag("span", *parts) if parts else Markup()
 
 

@@ -115,33 +115,30 @@ class Mined:
             yield Association(conditions, int(found.conclusion[rule]), rows, *counts)
 
 
-def mine(
-    among: Transactions,
-    support: float | None,
-    confidence: float | None,
-    improvement: float,
-    size: int | None = None,
-    about: str | None = None,
-) -> Mined:
-    """With `about`, only the rules that conclude that predicate. Without `confidence`, the highest that finds any."""
-    itemsets, support = frequent_itemsets(among, support, size)
-    wanted = np.array([about in (None, item.family.name) for item in among.items], bool)
-    for least in _CONFIDENCES if confidence is None else [confidence]:
-        found, redundant = implications(itemsets, len(among), least, improvement, wanted)
-        if len(found.holds):
-            break
-    return Mined(among, itemsets, support, least, found, redundant)
+class Frequent(NamedTuple):
+    among: Transactions
+    itemsets: Itemsets
+    support: float
+
+    def rules(self, confidence: float | None, improvement: float, about: str | None = None) -> Mined:
+        """With `about`, only those that conclude that predicate. With no `confidence`, the highest that finds any."""
+        wanted = np.array([about in (None, item.family.name) for item in self.among.items], bool)
+        for least in _CONFIDENCES if confidence is None else [confidence]:
+            found, redundant = implications(self.itemsets, len(self.among), least, improvement, wanted)
+            if len(found.holds):
+                break
+        return Mined(*self, least, found, redundant)
 
 
-def frequent_itemsets(among: Transactions, support: float | None, size: int | None = None) -> tuple[Itemsets, float]:
-    """The itemsets, and the support that was used."""
+def frequent(among: Transactions, support: float | None, size: int | None = None) -> Frequent:
+    """The itemsets of at most `size` items. Too low a support is refused, with one that works."""
     if support is None:
         size, too_few = size or 4, min(4, max(1, len(among) // 10))
         support = _lowest(among, max(_LOWEST, (too_few + 0.01) / len(among)), size, _COMFORTABLE) or 1
     with suppress(TooManyItemsets):
         if (step := _sampling_step(among, support)) > 3:
             _itemsets(among, support, size, 2 * MAX_ITEMSETS, step)
-        return _itemsets(among, support, size, MAX_ITEMSETS), support
+        return Frequent(among, _itemsets(among, support, size, MAX_ITEMSETS), support)
     workable = _lowest(among, support * 1.01, size, MAX_ITEMSETS // 4)
     message = f"a support of {support:g} gives more itemsets than can be mined; the limit is {MAX_ITEMSETS:,}"
     hint = f"a support of {workable:g} works; or allow fewer conditions" if workable else "allow fewer conditions"

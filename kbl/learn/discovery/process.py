@@ -14,7 +14,7 @@ from kbl.learn.discovery.clusters import clustered
 from kbl.learn.discovery.deviations import broken_rules, strong_rules
 from kbl.learn.discovery.evaluating import Model, best_tested
 from kbl.learn.discovery.items import Transactions, table_transactions
-from kbl.learn.discovery.mining import mine
+from kbl.learn.discovery.mining import frequent
 from kbl.learn.discovery.preparing import Prepared, prepare, training_rows
 from kbl.learn.discovery.results import Discovery
 from kbl.learn.neural.checks import require_range
@@ -61,8 +61,10 @@ def discover(
 
     say("mining associations")
     training, held_out = among.within(prepared.training), among.within(~prepared.training)
-    mined = mine(training, support, confidence, _IMPROVEMENT)
-    about = mine(training, support, confidence, _IMPROVEMENT, about=target) if target else None
+    itemsets = frequent(training, support)
+    mined = itemsets.rules(confidence, _IMPROVEMENT)
+    # A rare class has no very confident rules, and is often the one that matters.
+    about = itemsets.rules(confidence or 0.5, _IMPROVEMENT, target) if target else None
     tested = best_tested(about, held_out, _ASSOCIATIONS // 2) if about else []
     tested += best_tested(mined, held_out, _ASSOCIATIONS - len(tested), without=target)
     labelled = {f"a{number}": one for number, one in enumerate(tested, 1)}

@@ -157,7 +157,7 @@ def _clusters(found: Discovery) -> Iterator[Markup]:
             tag(
                 "div",
                 tag("h3", f"Cluster {show(number)}"),
-                tag("p", ratio(int(np.sum(members)), len(members)), " rows"),
+                tag("p", ratio(int(np.sum(members)), len(members)), " of the rows"),
                 _list(traits(model.data.attributes, members) + (traits([target], members, 0) if target else [])),
                 *described,
                 *[_note(f"and {counted(len(rules) - 3, 'more rule')}")] * (len(rules) > 3),

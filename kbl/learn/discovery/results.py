@@ -57,7 +57,8 @@ class Discovery:
         if model := self.model:
             yield (
                 f"Prediction: {counted(len(model.rules), 'rule')} for {show_name(model.data.classes.name)}, right on "
-                f"{model.accuracy():.1%} of the {tested}; always guessing the commonest gets {model.baseline():.1%}."
+                f"{model.accuracy():.1%} of the {tested}; always guessing the commonest gets {model.baseline():.1%}"
+                + ("." if model.accuracy() > model.baseline() else ", so they are no better than that.")
             )
         verdicts = Counter(one.verdict for one in self.associations.values())
         counts = ", ".join(f"{count} {verdict}" for verdict, count in sorted(verdicts.items()))

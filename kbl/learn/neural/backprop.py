@@ -15,7 +15,7 @@ from kbl.learn.neural import descent
 from kbl.learn.neural.checks import chosen, numbers_in, require_range, require_variety
 from kbl.learn.neural.inputs import Inputs, floats, standardised, unscaled
 from kbl.learn.neural.network import Network
-from kbl.learn.neural.showing import counted, fit, milestones, story
+from kbl.learn.neural.showing import counted, fit, milestones, picture, story
 from kbl.learn.neural.units import LINEAR, PIECEWISE, RELU, SIGMOID, SOFTMAX, Array
 from kbl.learn.neural.writing import layered
 from kbl.learn.tabular.dataset import Attribute, require_classes
@@ -32,8 +32,10 @@ if TYPE_CHECKING:
 MAX_WEIGHTS = 1_000_000
 PLACES = 4
 _UNITS = {"relu": RELU, "sigmoid": SIGMOID, "piecewise": PIECEWISE}
-_UPDATES = 250_000
+_UPDATES = 40_000
 """What the textbook's way gets by default, spread over however many passes that makes."""
+_PUZZLE_ROWS, _STARTS, _SOLVED = 16, 8, 0.1
+"""On a table as small as XOR's, training often sticks in a local minimum, and new starts are cheap."""
 
 
 def backprop(
@@ -43,7 +45,7 @@ def backprop(
     hidden: Sequence[str] = (),
     unit: str | None = None,
     rate: float | None = None,
-    decay: float = 0.05,
+    decay: float = 0.3,
     passes: int | None = None,
     online: bool = False,
     distill: bool = False,
@@ -66,23 +68,28 @@ def backprop(
     wanted, measure = _measurements(data.classes) if measured else (_one_hot(require_classes(data).classes), "")
     inputs = Inputs(data, unscaled if online else standardised)
     sizes = [len(inputs), *_hidden_sizes(hidden, len(inputs), wanted.shape[1]), wanted.shape[1]]
-    unit, random = unit or ("sigmoid" if online else "relu"), np.random.default_rng(seed)
+    # A relu unit can fall silent for good, which a narrow layer cannot afford.
+    unit, random = unit or ("sigmoid" if online or min(sizes[1:-1]) < 8 else "relu"), np.random.default_rng(seed)
 
-    if online:
-        network = Network(sizes, chosen("unit", unit, _UNITS), SIGMOID)
-        network.parameters[:] = random.uniform(-0.5, 0.5, len(network.parameters))
-        errors = descent.online(network, inputs.array(), wanted, rate or 0.5)
-    else:
-        network = Network(sizes, chosen("unit", unit, _UNITS), LINEAR if measured else SOFTMAX, np.float32)
-        for layer in network.layers:
-            layer[:] = random.uniform(-1, 1, layer.shape) * math.sqrt(6 / sum(layer.shape))
-        errors = descent.adam(network, inputs.array(dtype=np.float32), wanted, rate or 0.01, decay, random)
-    limit = passes or (math.ceil(_UPDATES / len(data)) if online else 1000)
-    curve = _follow(islice(errors, limit), progress)
-    network = network.rounded(PLACES)
+    kind, limit = chosen("unit", unit, _UNITS), passes or (max(20, _UPDATES // len(data)) if online else 1000)
+    runs = []
+    for _ in range(_STARTS if len(data) <= _PUZZLE_ROWS else 1):
+        if online:
+            network = Network(sizes, kind, SIGMOID)
+            network.parameters[:] = random.uniform(-0.5, 0.5, len(network.parameters))
+            errors = descent.online(network, inputs.array(), wanted, rate or 0.5)
+        else:
+            network = Network(sizes, kind, LINEAR if measured else SOFTMAX, np.float32)
+            for layer in network.layers:
+                layer[:] = random.uniform(-1, 1, layer.shape) * math.sqrt(6 / sum(layer.shape))
+            errors = descent.adam(network, inputs.array(dtype=np.float32), wanted, rate or 0.01, decay, random)
+        runs.append((_follow(islice(errors, limit), progress), network.rounded(PLACES)))
+        if runs[-1][0][-1] < _SOLVED:
+            break
+    curve, network = min(runs, key=lambda run: run[0][-1])
 
     label = "½Σ(d − y)²" if online else "mean error"
-    told = story(milestones(curve, label), curve, label, network=network)
+    told = story(milestones(curve, label), curve, label, network=network, **picture(inputs, network, data.classes))
     shape = f"A {'-'.join(map(str, sizes))} network of {unit} units, trained for {counted(len(curve), 'pass')}"
     shape += ", which is the limit." if len(curve) == limit else "."
     if distill:

@@ -40,16 +40,22 @@ def hopfield(
     """
     patterns = bipolar(units_of(kb, target, table, attributes, ignore))
     data, states = patterns.data, patterns.states
-    network = store(states)
-    lost = network.unstable(states).any(axis=1)
-    comments = [f"{counted(len(data), 'pattern')} of {len(data.attributes)} units. {how_to_ask(name)}"]
+    if not len(stored := np.flatnonzero(whole := states.all(axis=1))):
+        raise LearningError.of("no-rows", "every row has an empty cell, so there is no whole pattern to store")
+    network = store(states[stored])
+    lost = network.unstable(states).any(axis=1) & whole
+    comments = [f"{counted(len(stored), 'pattern')} of {len(data.attributes)} units.", how_to_ask(name)]
+    comments += [f"Not stored, for having empty cells: {counted(len(data) - len(stored), 'row')}."] * (not whole.all())
     if lost.any():
         comments.append(
             f"{lost.sum():,} of them will not be recalled, such as {_title(patterns, int(lost.argmax()))}: the network "
             f"holds only about {_PATTERNS_A_UNIT} patterns for each unit, and fewer if they are alike."
         )
-    curve = network.energy(states[:SHOWN_STEPS]).tolist()
-    steps = [f"store {_title(patterns, row)} = {vector(states[row])}: E = {e:g}" for row, e in enumerate(curve)]
+    shown = stored[:SHOWN_STEPS].tolist()
+    curve = network.energy(states[shown]).tolist()
+    steps = [
+        f"store {_title(patterns, row)} = {vector(states[row])}: E = {e:g}" for row, e in zip(shown, curve, strict=True)
+    ]
     if probe:
         start = np.array(numbers_in("probe", probe, len(data.attributes)))
         if not np.isin(start, (-1, 0, 1)).all():

@@ -10,7 +10,8 @@ import numpy as np
 from kbl.learn.neural.checks import chosen, numbers_in, require_range, require_variety
 from kbl.learn.neural.delta import Training
 from kbl.learn.neural.inputs import Inputs, scaled_unless_binary, unscaled
-from kbl.learn.neural.showing import counted, fit, story, vector
+from kbl.learn.neural.network import Network
+from kbl.learn.neural.showing import counted, fit, picture, story, vector
 from kbl.learn.neural.units import PIECEWISE, SIGMOID, THRESHOLD
 from kbl.learn.neural.writing import single_layer
 from kbl.learn.tabular.dataset import require_classes
@@ -72,12 +73,14 @@ def perceptron(
         "The classes may not be linearly separable, and then no perceptron fits every row. ",
     }[ending]
     advice = "Try backprop, which has a hidden layer.\nThese are the best weights seen. " if errors else " "
+    steps = _steps(training, [data.keys[order[update.row]] for update in training.updates])
+    told = story(steps, training.curve, "rows wrong", **picture(inputs, Network.of_layer(best), data.classes))
     return single_layer(inputs, best, data.classes).learned(
         "perceptron",
         data,
         {"rate": rate, "passes": done, "converged": not errors, "errors": errors},
         [verdict + advice + fit(len(data) - errors, len(data))],
-        **story(_steps(training, [data.keys[order[u.row]] for u in training.updates]), training.curve, "rows wrong"),
+        **told,
     )
 
 

@@ -7,10 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from kbl.learn.neural.inputs import Inputs
+from kbl.learn.neural.network import Network
 from kbl.learn.neural.units import Array
+from kbl.learn.tabular.dataset import Attribute
+from kbl.logic.printing import show
 
 SHOWN_STEPS = 200
-_SHOWN_NUMBERS = 12
+_SHOWN_NUMBERS, _DRAWN_WEIGHTS = 12, 60
 _BARS, _WIDTH = "▁▂▃▄▅▆▇█", 60
 
 
@@ -31,6 +35,24 @@ def milestones(curve: Sequence[float], label: str) -> list[str]:
     """The passes 1, 2, 5, 10, 20… and the last."""
     numbers = {step * 10**power for power in range(len(str(len(curve)))) for step in (1, 2, 5)} | {len(curve)}
     return [f"pass {number}: {label} = {curve[number - 1]:.6g}" for number in sorted(numbers) if number <= len(curve)]
+
+
+def picture(inputs: Inputs, network: Network, target: Attribute) -> dict[str, Any]:
+    """The `graph` of a `Learned`, if the network is small enough to draw: each unit above the units that feed it."""
+    if len(network.parameters) > _DRAWN_WEIGHTS:
+        return {}
+    import networkx as nx
+
+    last, outputs = len(network.layers), network.sizes[-1]
+    titles = [f"{show(target.name)} = {show(value)}" for value in target.values] if outputs > 1 else [show(target.name)]
+    graph: nx.DiGraph[Any] = nx.DiGraph(roots=[(last, unit) for unit in range(outputs)])
+    graph.add_nodes_from(((0, unit), {"text": show(name), "kind": "fact"}) for unit, name in enumerate(inputs.names))
+    for depth, layer in enumerate(network.layers, 1):
+        for unit, (*weights, threshold) in enumerate(layer.T):
+            text = titles[unit] if depth == last else f"hidden{depth} {unit + 1}"
+            graph.add_node((depth, unit), text=text, note=f"θ = {threshold:.3g}", kind="rule")
+            graph.add_edges_from(((depth, unit), (depth - 1, i), {"label": f"{w:.3g}"}) for i, w in enumerate(weights))
+    return {"graph": graph}
 
 
 def story(steps: Iterable[str], curve: Sequence[float], label: str, **details: object) -> dict[str, Any]:
