@@ -153,5 +153,10 @@ class ID3Classifier(_Classifier):
 
     _method = "id3"
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # on measurements, since each number is a category
+        return tags
+
     def _learn(self, data: Dataset) -> list[TableRule]:
         return list(id3_tree(data).leaves())

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _CONDITION_BITS = 3
 _SIMPLIFYING_ROWS = 30_000
-_MOST_TO_SIMPLIFY = 1500
+_MOST_TO_SIMPLIFY, _MOST_ON_ALL_ROWS = 1500, 20
 
 
 def c45(
@@ -72,9 +72,15 @@ def c45_list(tree: Tree, progress: Progress = None) -> list[TableRule]:
     plain = [*(rule for rule in rules if rule.label != default.label), default]
     if len(leaves) > _MOST_TO_SIMPLIFY:
         return judge.counted(plain)
-    trial = judge if len(data) <= _SIMPLIFYING_ROWS else _stand_in(tree)
-    rules = settled(rules, trial, lambda rules: reordered(revised(rules, trial, trial.shortened), trial))
-    return judge.counted(merged(rules if trial is judge else min(rules, plain, key=judge.cost), judge))
+    if len(data) > _SIMPLIFYING_ROWS:
+        rules = min(_simplified(rules, _stand_in(tree)), plain, key=judge.cost)
+    if len(data) <= _SIMPLIFYING_ROWS or len(rules) <= _MOST_ON_ALL_ROWS:
+        rules = _simplified(rules, judge)
+    return judge.counted(merged(rules, judge))
+
+
+def _simplified(rules: list[TableRule], judge: Judge) -> list[TableRule]:
+    return settled(rules, judge, lambda rules: reordered(revised(rules, judge, judge.shortened), judge))
 
 
 def _stand_in(tree: Tree) -> Judge:

@@ -64,12 +64,12 @@ class Keys(Sequence[Value]):
 
 def solve(state: State, pred: Pred, keys: Keys) -> Outcome:
     """At least the rows of `pred` that begin with one of the keys."""
-    view = state.outcomes.view(pred)
-    if pred in state.vocabulary.columns and state.program.modes.enumerable(pred):
-        if view is state.outcomes and (stated := view.model.at_hand(pred)) is not None:
-            return Outcome(stated, [])
-        return view.solve(pred, (), ())
-    return view.solve(pred, (0,), [(key,) for key in keys])
+    if pred not in state.vocabulary.columns or not state.program.modes.enumerable(pred):
+        return state.outcomes.view(pred).solve(pred, (0,), [(key,) for key in keys])
+    written = state.program.definitions.written
+    if pred in written or pred.denial in written or pred.denial in state.facts:
+        return state.outcomes.view(pred).solve(pred, (), ())
+    return Outcome(state.facts.get(pred, ()), [])
 
 
 def values_of(state: State, name: str, rows: Collection[Row], keys: Keys) -> Attribute | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from math import sqrt
 from typing import Any, Final, Self, TypeAlias
 
 import numpy as np
@@ -43,14 +44,14 @@ class Attribute:
         used = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:] > 0)
         kind: ColumnType = "number"
         if isinstance(values, Numbers):
-            kept: Sequence[Value] = values[used]
+            kept: Sequence[Value] = values if len(used) == len(values) else values[used]
         else:
             listed: list[Any] = [values[position] for position in used.tolist()]
             types = set(map(type, listed))
             kind = "text" if types == {str} else "number" if types and types <= {int, Decimal} else "any"
             order = sorted(range(len(used)), key=(list(map(sort_key, listed)) if kind == "any" else listed).__getitem__)
             used, kept = used[order], [listed[position] for position in order]
-        if np.array_equal(used, np.arange(len(used))):
+        if kept is values:
             return cls(name, kind, kept, codes.astype(np.int32, copy=False))
         ranks = np.full(len(values) + 1, EMPTY, dtype=np.int32)
         ranks[used] = np.arange(len(used))
@@ -108,7 +109,9 @@ def require_classes(data: Dataset) -> Dataset:
     """Refuse a target that holds measurements, or that names nearly every row."""
     target = data.classes
     name, count = show_name(target.name), len(target.values)
-    if target.numeric and (count > 30 or count > max(5, len(data) / 2)):
+    # Whole numbers may be codes for many classes, if there are rows enough for each.
+    most = max(30, sqrt(len(data))) if all(type(value) is int for value in target.values[:30]) else 30
+    if target.numeric and count > min(most, max(5, len(data) / 2)):
         message = f"{name} holds {count:,} different numbers, not classes"
         hint = "group them into bands, or find a formula for them with the learner fit"
         raise LearningError.of("numeric-target", message, hint=hint)

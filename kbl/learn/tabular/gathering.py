@@ -117,7 +117,7 @@ def _identifies(attribute: Attribute, first: bool) -> bool:
     # Measurements are often all different too, so it takes a telling name, or row numbers in the first column.
     # Cross-validation may have taken half of those away.
     counts_rows = first and len(values) == filled and 0 <= values[0] <= 3 and values[-1] <= 2.1 * filled
-    return (named or counts_rows) and all(type(value) is int for value in values)
+    return (named or counts_rows) and all(type(value) is int for value in values[:: len(values) // 100 + 1])
 
 
 def _only_table(state: State, name: str | None) -> Columns:

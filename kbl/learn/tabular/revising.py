@@ -55,8 +55,10 @@ def reordered(rules: list[TableRule], judge: Judge) -> list[TableRule]:
 
 def merged(rules: list[TableRule], judge: Judge) -> list[TableRule]:
     """Join rules that differ in one value, as `v ∈ {a, b}`, where that makes no more errors."""
-    if len(rules) > MOST_TO_REORDER:
-        return rules
+    return rules if len(rules) > MOST_TO_REORDER else settled(rules, judge, lambda rules: _merged_once(rules, judge))
+
+
+def _merged_once(rules: list[TableRule], judge: Judge) -> list[TableRule]:
     errors, first_with = judge.errors(rules), dict[object, tuple[int, Condition]]()
     kept = dict(enumerate(rules))
     for position, rule in enumerate(rules):

@@ -45,7 +45,7 @@ def tree_graph(tree: Tree) -> nx.DiGraph[int]:
             continue
         if len(graph) + len(children) > SHOWN:
             children, note = range(0), f"{note}; {len(children)} branches not shown"
-        graph.add_node(node, text=_name(tree, tree.attribute[node]), note=note, kind="test")
+        graph.add_node(node, text=_name(tree, tree.attribute[node]), note=note, kind="split")
         graph.add_edges_from((node, child, {"label": _outcome(tree.condition(child))}) for child in children)
         waiting += children
     return graph

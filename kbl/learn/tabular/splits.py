@@ -16,16 +16,14 @@ _BIT = 1 << 30
 """Information is added up in whole multiples of 1/_BIT bits, so that no sum depends on its order."""
 
 
-class Level(NamedTuple):
-    """The rows that are still to be split."""
+class Level:
+    """The rows that are still to be split: each one's node and class, and the number of rows in each node."""
 
-    nodes: Array
-    labels: Array
-    sizes: Array
-    """The number of rows in each node."""
-    classes: int
-    fewest: Array
-    """For each node, how many rows each of two branches must get."""
+    def __init__(self, nodes: Array, labels: Array, sizes: Array, classes: int, fewest: int) -> None:
+        """A split must send `fewest` rows down each of two branches."""
+        self.sizes, self.fewest, self.class_bits = sizes, fewest, (classes - 1).bit_length()
+        self.n_log_n = _n_log_n(1 << len(nodes).bit_length()).take
+        self.keys = lru_cache(4)(lambda value_bits: nodes << (value_bits + self.class_bits) | labels)
 
 
 class Splits(NamedTuple):
@@ -72,53 +70,66 @@ def _starts(keys: Array) -> Array:
 
 def measure(level: Level, codes: Array, ordered: bool) -> Splits:
     """`codes` has a line for each attribute; 0 is an empty cell. `ordered` attributes are cut at a threshold."""
-    shape = len(codes), len(level.sizes)
-    class_bits, value_bits = (level.classes - 1).bit_length(), int(codes.max()).bit_length()
-    # A key is (attribute, node, value, class). A pair is (attribute, node), and a group is (attribute, node, value).
-    keys = np.left_shift(codes, class_bits, dtype=np.int64)
-    keys += level.nodes << (value_bits + class_bits) | level.labels
-    if len(codes) > 1:
-        keys += (np.arange(len(codes)) * shape[1] << (value_bits + class_bits))[:, None]
-    keys, counts = tally(keys.ravel(), shape[0] * shape[1] << (value_bits + class_bits))
-
-    f, total = _n_log_n(1 << len(level.nodes).bit_length()).take, np.tile(level.sizes, shape[0])
-    groups = _starts(keys >> class_bits)
-    sizes, group_keys = np.add.reduceat(counts, groups), keys.take(groups) >> class_bits
-    pair = group_keys >> value_bits
-    pairs, fewest = _starts(pair), np.tile(level.fewest, shape[0]).take(pair)
-    mixing = f(sizes) - np.add.reduceat(f(counts), groups)
-    if not ordered:
-        left_over, branching = np.add.reduceat(mixing, pairs), np.add.reduceat(f(sizes), pairs)
-        choices = np.add.reduceat(sizes >= fewest, pairs) >= 2
-        below = above = np.zeros_like(pairs)
-    else:
-        value = group_keys & ((1 << value_bits) - 1)
-        has_empty = value.take(pairs) == 0
-        empty = sizes.take(pairs) * has_empty
-        left = sizes.cumsum() - (total.cumsum() - total + empty).take(pair)
-        right = (total - empty).take(pair) - left
-        filled = counts * (keys >> class_bits & ((1 << value_bits) - 1) > 0) if has_empty.any() else counts
-        gained, lost = _moving_left(keys, filled, value_bits, class_bits, len(level.nodes))
-        moved = (gained - lost).cumsum().take(np.append(groups[1:], len(keys)) - 1)
-        allowed = (left >= fewest) & (right >= fewest)
-        cost = np.where(allowed, f(left) + f(right) - moved, 1 << 62)
-        least = np.minimum.reduceat(cost, pairs)
-        best = np.flatnonzero(cost == least.take(pair))
-        best = best.take(_starts(pair.take(best)))
-        choices = np.add.reduceat(allowed, pairs)
-        left_over = least - np.add.reduceat(gained, groups.take(pairs)) + mixing.take(pairs) * has_empty
-        branching = f(left.take(best)) + f(right.take(best)) + f(empty)
-        below, above = value.take(best), value.take(best + 1, mode="clip")
-    fields = left_over / _BIT / total, (f(total) - branching) / _BIT / total, choices, below, above
-    return Splits(*(field.reshape(shape) for field in fields))
+    groups, f = _Groups(level, codes), level.n_log_n
+    mixing = f(groups.sizes) - np.add.reduceat(f(groups.counts), groups.starts)
+    left_over, branching, *rest = (_at_thresholds if ordered else _by_value)(level, groups, mixing)
+    fields = left_over / _BIT / groups.totals, (f(groups.totals) - branching) / _BIT / groups.totals, *rest
+    return Splits(*(field.reshape(len(codes), -1) for field in fields))
 
 
-def _moving_left(keys: Array, counts: Array, value_bits: int, class_bits: int, rows: int) -> tuple[Array, Array]:
+class _Groups:
+    """A key is (attribute, node, value, class). A group is its first three parts, and a pair its first two."""
+
+    def __init__(self, level: Level, codes: Array) -> None:
+        self.value_bits, nodes = int(codes.max()).bit_length(), len(level.sizes)
+        pair_shift = self.value_bits + level.class_bits
+        keys = np.left_shift(codes, level.class_bits, dtype=np.int64)
+        keys += level.keys(self.value_bits)
+        if len(codes) > 1:
+            keys += (np.arange(len(codes)) * nodes << pair_shift)[:, None]
+        self.keys, self.counts = tally(keys.ravel(), len(codes) * nodes << pair_shift)
+        self.starts = _starts(self.keys >> level.class_bits)
+        self.sizes = np.add.reduceat(self.counts, self.starts)
+        self.pair = self.keys.take(self.starts) >> pair_shift
+        self.pair_starts, self.totals = _starts(self.pair), np.tile(level.sizes, len(codes))
+
+    def by_pair(self, numbers: Array) -> Array:
+        sums: Array = np.add.reduceat(numbers, self.pair_starts)
+        return sums
+
+
+def _by_value(level: Level, groups: _Groups, mixing: Array) -> tuple[Array, ...]:
+    choices, none = groups.by_pair(groups.sizes >= level.fewest) >= 2, np.zeros_like(groups.totals)
+    return groups.by_pair(mixing), groups.by_pair(level.n_log_n(groups.sizes)), choices, none, none
+
+
+def _at_thresholds(level: Level, groups: _Groups, mixing: Array) -> tuple[Array, ...]:
+    f, pair, firsts, totals = level.n_log_n, groups.pair, groups.pair_starts, groups.totals
+    values = groups.keys >> level.class_bits & ((1 << groups.value_bits) - 1)
+    gained, lost = _moving_left(level, groups, groups.counts * (values > 0))
+    values = values.take(groups.starts)
+    empty = groups.sizes.take(firsts) * (values.take(firsts) == 0)
+    left = groups.sizes.cumsum() - (totals.cumsum() - totals + empty).take(pair)
+    right = (totals - empty).take(pair) - left
+    # Within a pair, gains and losses cancel out exactly, so one running sum serves all pairs.
+    moved = (gained - lost).cumsum().take(np.append(groups.starts[1:], len(gained)) - 1)
+    allowed = (left >= level.fewest) & (right >= level.fewest)
+    cost = np.where(allowed, f(left) + f(right) - moved, 1 << 62)
+    least = np.minimum.reduceat(cost, firsts)
+    best = np.flatnonzero(cost == least.take(pair))
+    best = best.take(_starts(pair.take(best)))
+    left_over = least - np.add.reduceat(gained, groups.starts.take(firsts)) + mixing.take(firsts) * (empty > 0)
+    branching = f(left.take(best)) + f(right.take(best)) + f(empty)
+    return left_over, branching, groups.by_pair(allowed), values.take(best), values.take(best + 1, mode="clip")
+
+
+def _moving_left(level: Level, groups: _Groups, counts: Array) -> tuple[Array, Array]:
     """As the threshold passes each key's rows: what n log n of their class gains on the left and loses on the right."""
-    f, labels = _n_log_n(1 << rows.bit_length()).take, keys & ((1 << class_bits) - 1)
-    order = labels.astype(np.uint8 if class_bits <= 8 else np.uint32).argsort(kind="stable")
+    f, keys, class_bits = level.n_log_n, groups.keys, level.class_bits
+    labels = keys & ((1 << class_bits) - 1)
+    order = labels.astype(np.min_scalar_type(1 << class_bits)).argsort(kind="stable")
     counts = counts.take(order)
-    runs = _starts((keys >> (value_bits + class_bits) << class_bits | labels).take(order))
+    runs = _starts((keys >> (groups.value_bits + class_bits) << class_bits | labels).take(order))
     lengths, ends, passed = np.diff(runs, append=len(keys)), np.add.reduceat(counts, runs).cumsum(), counts.cumsum()
     left, right = passed - np.append(0, ends[:-1]).repeat(lengths), ends.repeat(lengths) - passed
     gained, lost = np.empty((2, len(keys)), dtype=np.int64)

@@ -94,56 +94,70 @@ class Tree:
 
 def grow(data: Dataset, choose: Chooser, *, thresholds: bool, fewest: int = 1, progress: Progress = None) -> Tree:
     """A split must send `fewest` rows down each of two branches."""
-    ordered = np.array([thresholds and attribute.numeric for attribute in data.attributes])
-    classes, labels = len(data.classes.values), data.classes.codes.astype(np.int64)
-    exact = np.stack([attribute.codes for attribute in data.attributes])
-    coarse, binned = _coarse(data, exact, ordered)
-    rows, nodes = np.arange(len(data)), np.zeros(len(data), dtype=np.int64)
+    cells, classes, labels = _Cells(data, thresholds), len(data.classes.values), data.classes.codes
+    rows, (nodes, ends) = np.arange(len(data)), np.zeros((2, len(data)), dtype=np.int64)
     parent, branch = np.array([-1]), np.array([0])
-    levels, parts, entropies, first, ends = [], [], {}, 0, nodes.copy()
+    levels, parts, entropies, first = list[slice](), [], {}, 0
     while len(parent):
+        if progress:
+            progress(f"growing level {len(levels) + 1} of the tree: {len(rows):,} rows left")
         counts = np.bincount(nodes * classes + labels, minlength=len(parent) * classes).reshape(-1, classes)
         attribute, gap = np.full(len(parent), LEAF), np.zeros((len(parent), 2), dtype=np.int64)
         levels.append(slice(first, first + len(parent)))
         parts.append((counts.astype(np.int32), parent, branch, attribute, gap))
-        ends[rows] = first + nodes
-        if progress:
-            progress(f"growing level {len(levels)} of the tree: {len(rows):,} rows left")
-        sizes = counts.sum(axis=1)
-        impure = counts.max(axis=1) < sizes
-        if not impure.any():
+        ends[rows], sizes = first + nodes, counts.sum(axis=1)
+        if not (impure := counts.max(axis=1) < sizes).any():
             break
         rows, labels, nodes = _within(impure, nodes, rows, labels)
-        open_nodes, sizes = np.flatnonzero(impure), sizes[impure]
-        level = Level(nodes, labels, sizes, classes, np.full(len(sizes), fewest))
-        splits = _measure_all(level, coarse, rows, ordered)
-        chosen = choose(splits, entropy(counts[impure]), sizes)
-        for column in np.flatnonzero(first + open_nodes < SHOWN):
-            usable = splits.choices[:, column] > 0
-            entropies[first + open_nodes[column]] = np.where(usable, splits.entropy[:, column], np.nan)
-
-        codes, columns = exact[chosen.take(nodes), rows], np.arange(len(chosen))
-        below, above = splits.below[chosen, columns], splits.above[chosen, columns]
-        if binned and (ordered[chosen] & (chosen != LEAF)).any():
-            (below,), (above,) = measure(level, codes[None] + 1, ordered=True)[3:]
-        attribute[impure], gap[impure] = chosen, np.stack([below, above], axis=1) - 1
-        if ordered.any():
-            codes = np.where(ordered[chosen].take(nodes) & (codes != EMPTY), codes >= below.take(nodes), codes)
-        rows, labels, codes, nodes = _within(chosen != LEAF, nodes, rows, labels, codes)
-        parent, branch, nodes = _branches(nodes, codes)
-        parent, first = first + open_nodes[chosen != LEAF][parent], levels[-1].stop
+        numbers, level = first + np.flatnonzero(impure), Level(nodes, labels, sizes[impure], classes, fewest)
+        splits = cells.measure(level, rows)
+        attribute[impure] = chosen = choose(splits, entropy(counts[impure]), level.sizes)
+        for column in np.flatnonzero(numbers < SHOWN):
+            entropies[numbers[column]] = np.where(splits.choices[:, column], splits.entropy[:, column], np.nan)
+        gap[impure], ways = cells.divide(level, splits, chosen, rows, nodes)
+        rows, labels, ways, nodes = _within(chosen != LEAF, nodes, rows, labels, ways)
+        parent, branch, nodes = _branches(nodes, ways)
+        parent, first = numbers[chosen != LEAF][parent], levels[-1].stop
     counts, parent, branch, attribute, gap = map(np.concatenate, zip(*parts, strict=True))
-    return Tree(data, ordered, levels, counts, parent, branch, attribute, gap, ends, entropies)
+    return Tree(data, cells.ordered, levels, counts, parent, branch, attribute, gap, ends, entropies)
 
 
-def _coarse(data: Dataset, exact: Array, ordered: Array) -> tuple[Array, bool]:
-    """The codes on which attributes compete, with 0 for an empty cell, and whether any stands for several values."""
-    bits = np.array([len(attribute.values).bit_length() for attribute in data.attributes])
-    shifts = (bits - _BIN_BITS).clip(0) * ordered * (len(data) > _EXACT_ROWS)
-    coarse = np.empty(exact.shape, dtype=np.min_scalar_type(1 << (bits - shifts).max()))
-    for line, codes, shift in zip(coarse, exact, shifts.tolist(), strict=True):
-        line[:] = (codes >> shift) + 1
-    return coarse, bool(shifts.any())
+class _Cells:
+    """The codes of all attributes, with 0 for an empty cell."""
+
+    def __init__(self, data: Dataset, thresholds: bool) -> None:
+        self._attributes = data.attributes
+        self.ordered = np.array([thresholds and attribute.numeric for attribute in data.attributes])
+        bits = np.array([len(attribute.values).bit_length() for attribute in data.attributes])
+        self._shifts = (bits - _BIN_BITS).clip(0) * self.ordered * (len(data) > _EXACT_ROWS)
+        self._codes = np.empty((len(bits), len(data)), dtype=np.min_scalar_type(1 << (bits - self._shifts).max()))
+        for line, attribute, shift in zip(self._codes, data.attributes, self._shifts.tolist(), strict=True):
+            np.add(attribute.codes >> shift if shift else attribute.codes, 1, out=line, casting="unsafe")
+
+    def measure(self, level: Level, rows: Array) -> Splits:
+        shape, step = (len(self._codes), len(level.sizes)), max(1, _BLOCK // len(rows))
+        splits = Splits(*np.empty((2, *shape)), *np.empty((3, *shape), dtype=np.int32))
+        for ordered in (False, True):
+            positions = np.flatnonzero(self.ordered == ordered)
+            for block in (positions[start : start + step] for start in range(0, len(positions), step)):
+                codes = self._codes[block] if len(rows) == self._codes.shape[1] else self._codes[block].take(rows, 1)
+                for whole, part in zip(splits, measure(level, codes, ordered), strict=True):
+                    whole[block] = part
+        return splits
+
+    def divide(self, level: Level, splits: Splits, chosen: Array, rows: Array, nodes: Array) -> tuple[Array, Array]:
+        """The codes around each node's threshold, and the branch that each row takes."""
+        own, columns = chosen.take(nodes), np.arange(len(chosen))
+        codes = self._codes.take(own * self._codes.shape[1] + rows).astype(np.int32)
+        below, above = splits.below[chosen, columns], splits.above[chosen, columns]
+        if len(binned := np.unique(chosen[(self._shifts[chosen] > 0) & (chosen != LEAF)])):
+            for position in binned:
+                affected = np.flatnonzero(own == position)
+                codes[affected] = self._attributes[position].codes.take(rows.take(affected)) + 1
+            (below,), (above,) = measure(level, codes[None], ordered=True)[3:]
+        if self.ordered.any():
+            codes = np.where(self.ordered.take(own) & (codes > 0), 1 + (codes > below.take(nodes)), codes)
+        return np.stack([below, above], axis=1) - 1, codes - 1
 
 
 def _within(kept: Array, nodes: Array, *arrays: Array) -> tuple[Array, ...]:
@@ -152,19 +166,6 @@ def _within(kept: Array, nodes: Array, *arrays: Array) -> tuple[Array, ...]:
         return *arrays, nodes
     rows = np.flatnonzero(kept.take(nodes))
     return *(array.take(rows) for array in arrays), (kept.cumsum() - 1).take(nodes.take(rows))
-
-
-def _measure_all(level: Level, codes: Array, rows: Array, ordered: Array) -> Splits:
-    shape, step = (len(codes), len(level.sizes)), max(1, _BLOCK // len(rows))
-    splits = Splits(*np.empty((2, *shape)), *np.empty((3, *shape), dtype=np.int32))
-    for kind in (False, True):
-        positions = np.flatnonzero(ordered == kind)
-        for start in range(0, len(positions), step):
-            block = positions[start : start + step]
-            measured = measure(level, np.stack([codes[position].take(rows) for position in block]), kind)
-            for whole, part in zip(splits, measured, strict=True):
-                whole[block] = part
-    return splits
 
 
 def _branches(nodes: Array, codes: Array) -> tuple[Array, Array, Array]:

@@ -119,6 +119,7 @@ class Writer:
         remarks = [
             f"Right on {right:,} of {len(data):,} training rows ({right / len(data):.1%}).",
             *data.notes,
+            *["No attribute helps to tell the classes apart."] * (not used and len(data.classes.values) > 1),
             *[f"These rules need the definition of {', '.join(derived)}."] * bool(derived),
             *comments,
             *extras.pop("comments", ()),
