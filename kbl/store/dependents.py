@@ -143,7 +143,7 @@ class Settled(NamedTuple):
 
 
 def settle(old: State, rules: Sequence[Rule], dormant: Sequence[Rule], vocabulary: Vocabulary, facts: Facts) -> Settled:
-    """The rules that are in force after a change. If none is affected, `rules` and `vocabulary` are the same objects."""
+    """The rules in force after a change. If none is affected, `rules` and `vocabulary` are the same objects."""
     memo = old.program.memo
     if "deduced" not in memo:
         memo["deduced"] = any(map(is_deduced, old.program.rules))

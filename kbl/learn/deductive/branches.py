@@ -1,4 +1,4 @@
-"""Splits a rule into branches: one conclusion and one conjunction each, which an explanation can be regressed through."""
+"""Splits a rule into branches: one conclusion and one conjunction each, to regress a goal through."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def rename(node: N, names: dict[Var, Var]) -> N:
     if isinstance(node, Exists | ForAll):
         inside: Any = map_children(node, lambda child: rename(child, names))
         bound = tuple(names.get(var, var) for var in node.variables)
-        return type(node)(bound, *(getattr(inside, part) for part in node.__match_args__[1:]))  # type: ignore[return-value]
+        return type(node)(bound, *(getattr(inside, part) for part in node.__match_args__[1:]))
     if isinstance(node, Var):
         return substitute(node, names)
     return node if isinstance(node, Compound) and node.ground else map_children(node, lambda part: rename(part, names))

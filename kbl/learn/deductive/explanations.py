@@ -8,6 +8,8 @@ from itertools import product
 
 import networkx as nx
 
+from kbl.explain.failures import Failures
+from kbl.explain.nearest import Mark
 from kbl.explain.steps import Step, steps_below
 from kbl.knowledge import KnowledgeBase
 from kbl.learn.deductive.branches import Branch, branches_of
@@ -164,9 +166,13 @@ class Explainer:
 
 
 def _require_proof(theory: KnowledgeBase, goal: Atom) -> None:
-    if theory.ask(goal) is Truth.YES:
+    if (truth := theory.ask(goal)) is Truth.YES:
         return
     why_not = theory.why(goal)
+    if truth is Truth.UNKNOWN:  # that explanation is only of the rules that might yet hold
+        failures = Failures(theory.state)
+        failed = [miss for miss in failures.misses(goal) if Mark.FAILS in miss.trial.marks.values()]
+        why_not.roots[0].premises += failures.attempts(goal, failed)
     unproved = [step for step in steps_below(why_not.roots) if step.kind in _UNPROVED]
     deepest = [step for step in unproved if not any(own.kind in _UNPROVED for own in steps_below(step.premises))]
     subgoals = ", ".join(dict.fromkeys(str(step.claim) for step in deepest))

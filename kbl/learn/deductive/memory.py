@@ -37,7 +37,7 @@ class Memory:
     """
 
     def __init__(self, kb: KnowledgeBase, name: str, arity: int | None = None, given: int = 0) -> None:
-        """Of several namesakes, the one with this `arity` is meant, or the one that a call with `given` arguments fits."""
+        """Of several namesakes, it takes the one of this `arity`, or the one that fits `given` arguments."""
         self._kb, state = kb, kb.state
         functions = [Pred(own, count + 1) for own, count in state.vocabulary.functions]
         theory = Theory(state.rules, state.vocabulary, state.facts)

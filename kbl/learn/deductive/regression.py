@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, count
@@ -74,11 +75,13 @@ def regress(proof: Proof, example: Atom, functions: Functions) -> Regression:
     unfold(proof, None, example, None)
     head, *leaves = (substitute(part, binding) for part in (nodes[0].general, *conditions))
     general = [substitute(node.general, binding) for node in nodes]
-    names = _readable_names(variables(*general))
-    texts = [Printer(True).formula(rename(part, names)) for part in general]
     assert isinstance(head, Atom)
     head, body = _simplified(head, leaves, pinned)
-    rule = Rule(rename(conjoin(body), names), (rename(head, names),))
+    names = _readable_names(variables(head, *body, *general))
+    texts = [Printer(True).formula(rename(part, names)) for part in general]
+    uses = Counter(node for node in walk(head, *body) if type(node) is Var)
+    final = names | {var: Var(f"_#{i}") for i, var in enumerate(uses, 1) if uses[var] == 1 and not stem(var)}
+    rule = Rule(rename(conjoin(body), final), (rename(head, final),))
 
     used = [(node.rule, text) for node, text in zip(nodes, texts, strict=True) if node.rule]
     trace = [f"regress {text} through {show_rule(source)}" for source, text in used]
@@ -130,12 +133,11 @@ def _inlinable(head: Atom, conditions: list[Formula], pinned: set[Var]) -> Itera
             if not isinstance(var, Var) or var in variables(term) or pinned.intersection(variables(part)):
                 continue
             users = [other for other in conditions if other is not part and var in variables(other)]
-            if is_number(term):
-                yield position, {var: term}
             # An unused result stays, since computing it may be an error.
-            elif isinstance(term, Call) and size(term) <= _MAX_INLINED and _has_no_aggregate(term):
-                if not users if var in variables(head) else users and all(_only_reads(u, var) for u in users):
-                    yield position, {var: term}
+            movable = not users if var in variables(head) else users and all(_only_reads(own, var) for own in users)
+            short = isinstance(term, Call) and size(term) <= _MAX_INLINED and _has_no_aggregate(term)
+            if is_number(term) or (movable and short):
+                yield position, {var: term}
 
 
 def _has_no_aggregate(node: Node) -> bool:

@@ -84,16 +84,17 @@ def _result(lesson: Lesson, scenes: Sequence[Scene], learned: Learned) -> Learne
 
 
 def _patterns(lesson: Lesson, label: object, operators: Sequence[str], optional: Sequence[Scene]) -> list[Pattern]:
-    """The examples of other classes count against a class, unless nothing tells them from it."""
+    """Examples of other classes count against this one. They and the `optional` scenes give way in a clash."""
     examples = [scene for scene in lesson.scenes if scene.positive and scene.label == label]
     rivals = [scene for scene in lesson.scenes if scene.positive != (scene.label == label)]
     while True:
         try:
             return Covering(lesson, examples, rivals, operators).rules()
         except Clash as clash:
-            pairs = [(example, rival) for example, rival in clash.pairs if not rival.positive]
-            examples = [s for s in examples if not (s in optional and any(s is example for example, _ in pairs))]
-            rivals = [s for s in rivals if not (s.positive and any(s is rival for _, rival in clash.pairs))]
+            weak = {rival for _, rival in clash.pairs if rival.positive or rival in optional}
+            pairs = [(example, rival) for example, rival in clash.pairs if rival not in weak]
+            weak |= {example for example, _ in pairs if example in optional}
+            examples, rivals = ([scene for scene in own if scene not in weak] for own in (examples, rivals))
             if hard := [pair for pair in pairs if pair[0] not in optional or not examples]:
                 raise LearningError(*(_clash(*pair, operators, pair[0] in optional) for pair in hard[:10])) from None
 

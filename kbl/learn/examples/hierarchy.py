@@ -58,7 +58,7 @@ class Hierarchy:
     def guess_links(self, preds: Iterable[Pred], deep: bool) -> None:
         """Those that are shaped like a taxonomy: no cycle, and several names under one. If `deep`, two levels up."""
         for pred in preds:
-            rows = self._state.facts.get(pred, ()) if pred.arity == 2 else ()
+            rows: Any = self._state.facts.get(pred, ()) if pred.arity == 2 else ()
             if pred in self._state.vocabulary.columns or not all(type(value) is str for row in rows for value in row):
                 continue
             graph: nx.DiGraph[Any] = nx.DiGraph(list(rows))
@@ -121,7 +121,7 @@ class Hierarchy:
             place = 0 if self.links.get(pred) else 1
             if members == {row[1 - place] for row in self._background.rows(pred, (place,), (group.name,)) or ()}:
                 return self._step(pred, var, group.name)
-        used = sorted({pred for _, _, pred in self._up.subgraph([*members, group.name]).edges(data="pred")})
+        used = sorted({*nx.get_edge_attributes(self._up.subgraph([*members, group.name]), "pred").values()})
         name = "_".join(pred.name for pred in used) + "_chain"
         x, y, z = map(Var, "xyz")
         self.closures[Pred(name, 2)] = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import Any
 
 from kbl.knowledge import KnowledgeBase
 from kbl.learn.examples.hierarchy import Hierarchy
@@ -76,12 +77,12 @@ class Lesson:
         labels = [i for i in range(self.target.arity) if self._is_label(i, told)]
         self.scenes = []
         for number, (example, (atom, facts)) in enumerate(zip(examples, told, strict=True), 1):
-            args = tuple(arg for i, arg in enumerate(atom.args) if i not in labels)
+            args: Any = tuple(arg for i, arg in enumerate(atom.args) if i not in labels)
             usable = (fact for fact in facts if not any(names_pred(name, Pred(*fact.pred[:2])) for name in ignored))
             stated = _with_parts((Literal(f.pred, f.args) for f in usable if f.pred[:2] != self.target[:2]), args)
             world = EngineWorld(stage(kb, facts)) if facts else self.background
             title = f"{'counterexample' if atom.denied else 'example'} {number}"
-            label = tuple((i, atom.args[i]) for i in labels)
+            label: Any = tuple((i, atom.args[i]) for i in labels)
             self.scenes.append(Scene(example, title, atom, world, args, label, stated, [], subjects(args, stated)))
         self._describe()
         if not named:
@@ -117,7 +118,7 @@ class Lesson:
         if self.kb.state.vocabulary.value_positions.get(self.target) == position:
             return True
         for atom, facts in told:
-            value = atom.args[position]
+            value: Any = atom.args[position]
             names_example = position == 0 and (not facts or is_number(value) or looks_like_object(value))
             said = any(value in own.args for own in _with_parts(Literal(f.pred, f.args) for f in facts))
             said = said or value in self.hierarchy or is_placeholder(value) or isinstance(value, Compound)
@@ -168,6 +169,4 @@ class Lesson:
         mentioned = {arg for own in (*scene.stated, *scene.inferred) for arg in own.args}
         scene.objects &= {*scene.args, *mentioned}
         for denial in filter(is_denial, scene.stated):
-            if scene.world.rows(Pred(*denial.pred[:2]), tuple(range(len(denial.args))), denial.args):
-                message = f"{scene} says {Atom.of(denial.pred, denial.args)}, but the opposite holds in it too"
-                raise LearningError.of("bad-scene", message, scene.example.place, "correct the scene")
+            scene.world.kb.ask(Atom(denial.pred.name, denial.args))  # raises if the scene contradicts itself

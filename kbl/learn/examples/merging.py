@@ -119,7 +119,11 @@ class Merger:
 
     def finish(self, pattern: Pattern) -> Pattern:
         """Drops the conditions that say nothing, and those that follow from the others."""
-        pattern = _reduced(pattern)
+        tests = [own for own in pattern.conditions if isinstance(own, Test)]
+        listed = [test.variables for test in tests if test.kind == "values"]
+        pattern = _reduced(
+            pattern.without(*(own for own in tests if own.kind in ("climb", "interval") and own.variables in listed))
+        )
         for literal in self._idle(pattern)[::-1] if "drop" in self._operators else ():
             looser = pattern.without(literal)
             # Without a condition that gives it a value, a variable could be neither asked for nor tested.

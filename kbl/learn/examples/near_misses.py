@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, count
 from typing import Any
 
-from kbl.learn.examples.patterns import Pattern, between, forbidding, one_of
+from kbl.learn.examples.patterns import Pattern, between, comparing, forbidding, one_of
 from kbl.learn.examples.scenes import Scene, is_denial
 from kbl.learn.examples.sharing import is_attribute
-from kbl.learn.examples.subsumption import Binding, Literal, Test, TooHard
+from kbl.learn.examples.subsumption import Binding, Literal, Test, TooHard, components
 from kbl.learn.examples.worlds import PARTS, is_placeholder
-from kbl.logic.formulas import Compare
 from kbl.logic.terms import Value, Var, is_number
 from kbl.logic.values import sort_key
 
@@ -25,6 +24,10 @@ def _values(pattern: Pattern, var: Var, scenes: Sequence[Scene]) -> Iterator[lis
     found: list[Value] = []
     conditions = pattern.linked_to(Test((var,), lambda binding, _: binding[var] not in found, NotImplemented, ""))
     for scene in scenes:
+        if len(conditions) == 2 and isinstance(only := conditions[0], Literal) and only.args.count(var) == 1:
+            rows = only.rows(dict(zip(pattern.head, scene.args, strict=True)), scene.world)
+            yield sorted({row[only.args.index(var)] for row in rows or ()}, key=sort_key)
+            continue
         found.clear()
         try:
             while len(found) < _MAX_VALUES and (witness := pattern.match(scene, conditions)):
@@ -36,10 +39,12 @@ def _values(pattern: Pattern, var: Var, scenes: Sequence[Scene]) -> Iterator[lis
 
 def ranges(pattern: Pattern, var: Var, operators: Collection[str], rivals: Sequence[Scene] = ()) -> Iterator[Test]:
     """The narrowest interval and value set that the examples allow, keeping clear of the rivals' values."""
-    avoided = {value for values in _values(pattern, var, rivals) for value in values}
-    options = [[v for v in values if v not in avoided] or values for values in _values(pattern, var, pattern.scenes)]
+    options = list(_values(pattern, var, pattern.scenes))
     if not all(options):
         return
+    if any(values[1:] for values in options):
+        avoided = {value for values in _values(pattern, var, rivals) for value in values}
+        options = [[value for value in values if value not in avoided] or values for values in options]
     popular = Counter(value for values in options for value in values)
     chosen = {max(values, key=popular.__getitem__) for values in options}
     if "interval" in operators and len(chosen) > 1 and all(map(is_number, popular)):
@@ -50,12 +55,9 @@ def ranges(pattern: Pattern, var: Var, operators: Collection[str], rivals: Seque
         yield one_of(var, chosen)
 
 
-def _relation(op: str, a: Var, b: Var, holds: Callable[[Any, Any], bool]) -> Test:
-    return Test((a, b), lambda binding, _: holds(binding[a], binding[b]), lambda: Compare(op, a, b), "compare", 2)
-
-
-def _less(a: Any, b: Any) -> bool:
-    return is_number(a) and is_number(b) and a < b
+def _reach(facts: Sequence[Literal], pattern: Pattern) -> bool:
+    """Whether the facts say anything of the conclusion's objects."""
+    return any(var in pattern.head for fact in facts for var in fact.variables)
 
 
 class Narrowing:
@@ -103,27 +105,31 @@ class Narrowing:
                     best, merit = (narrowed, test, left), gain
                 if merit == len(admitted):
                     break
-        if merit <= 0 and len(pattern.scenes) == 1 and "forbid" in self._operators:
-            test = self._difference(pattern, scene)
-            if test and (narrowed := pattern.adding(test)):
-                ways = {other: narrowed.match(other) for other in admitted}
-                return narrowed, test, {other: way for other, way in ways.items() if way is not None}
         return best
 
     def _candidates(self, pattern: Pattern, scene: Scene, witness: Binding, rivals: list[Scene]) -> Iterator[Test]:
-        variables = pattern.variables
+        variables, heads = pattern.variables, {var: witness[var] for var in pattern.head}
         if "forbid" in self._operators:
             yield from self._forbidden(pattern, scene, {var: witness[var] for var in variables})
             if len(variables) > len(set(pattern.head)):
-                yield from self._forbidden(pattern, scene, {var: witness[var] for var in pattern.head})
+                yield from self._forbidden(pattern, scene, heads)
+        settled = {
+            var for own in pattern.literals if len(own.rows(heads, scene.world) or ()) == 1 for var in own.variables
+        }
         for var in variables:
-            if is_attribute(var) or is_number(witness[var]):
+            # Where an example has this very value and no other, no range can leave it out.
+            shared = var in settled and any(own[var] == witness[var] for own in pattern.witnesses)
+            if (is_attribute(var) or is_number(witness[var])) and not shared:
                 yield from ranges(pattern, var, self._operators, rivals)
+        places = {arg: (own.pred, i) for own in pattern.literals for i, arg in enumerate(own.args)}
         for a, b in combinations(variables, 2) if "compare" in self._operators else ():
-            if witness[a] == witness[b]:
-                yield _relation("≠", a, b, lambda x, y: x != y)
+            alike = not (is_attribute(a) and is_attribute(b)) or places[a] == places[b]
+            if alike and witness[a] == witness[b]:
+                yield comparing("≠", a, b)
             if is_number(witness[a]) and is_number(witness[b]):
-                yield from (_relation("<", a, b, _less), _relation("<", b, a, _less))
+                yield from (comparing("<", a, b), comparing("<", b, a))
+        if "forbid" in self._operators:
+            yield from self._differences(pattern, scene)
         if "values" in self._operators and not pattern.literals:
             yield from (test for var in variables for test in ranges(pattern, var, self._operators, rivals))
 
@@ -133,7 +139,7 @@ class Narrowing:
         attributes = {(own.pred, own.args[:1]) for own in pattern.literals if any(map(is_attribute, own.variables))}
         counts = Counter((fact.pred, fact.args[:1]) for fact in scene.literals)
         facts = [fact for fact in scene.literals if not is_denial(fact) and fact.pred.role != PARTS]
-        for fact in sorted(facts, key=lambda fact: fact not in scene.stated):
+        for fact in sorted(facts, key=lambda own: (own not in scene.stated, not scene.objects.issuperset(own.args))):
             # Which values an attribute may have is for a range to say.
             subject = tuple(names.get(arg) for arg in fact.args[:1])
             if counts[fact.pred, fact.args[:1]] == 1 and (fact.pred, subject) in attributes:
@@ -147,18 +153,22 @@ class Narrowing:
                 anything = objects | {value: self._local() for value in values}
                 yield forbidding([step.replacing(anything) for step in path], witness)
 
-    def _difference(self, pattern: Pattern, scene: Scene) -> Test | None:
-        """As few of the counterexample's facts as the example lacks when they are taken together."""
-        names: Binding = {own: self._local() for own in scene.objects}  # type: ignore[misc]
-        names |= dict(zip(scene.args, pattern.head, strict=True))  # type: ignore[arg-type]
-        facts: list[Literal] = [fact.replacing(names) for fact in scene.literals if not is_denial(fact)]
-        if not pattern.adding(forbidding(facts, pattern.head)):
-            return None
-        for fact in facts[::-1]:
-            fewer = [other for other in facts if other != fact]
-            if pattern.adding(forbidding(fewer, pattern.head)):
-                facts = fewer
-        return forbidding(facts, pattern.head)
+    def _differences(self, pattern: Pattern, scene: Scene) -> Iterator[Test]:
+        """For each group of objects in the counterexample, as few facts as no example has all at once."""
+        names: dict[Any, Var] = {own: self._local() for own in sorted(scene.objects, key=sort_key)}
+        names |= dict(zip(scene.args, pattern.head, strict=True))
+        facts = [fact.replacing(names) for fact in scene.literals if not is_denial(fact)]
+        groups: list[Any] = components(facts, pattern.head)
+        for group in (own for own in groups if own[1:] and pattern.adding(forbidding(own, pattern.head))):
+            for order in (group, group[::-1]):
+                kept = group
+                for fact in sorted(order, key=lambda own: not any(map(is_number, own.args))):
+                    fewer = [other for other in kept if other != fact]
+                    linked = len(components(fewer, pattern.head)) == 1 and _reach(fewer, pattern) >= _reach(
+                        kept, pattern
+                    )
+                    kept = fewer if linked and pattern.adding(forbidding(fewer, pattern.head)) else kept
+                yield forbidding(kept, pattern.head)
 
     def _local(self) -> Var:
         return Var(f"local#{next(self._serials)}")

@@ -9,6 +9,7 @@ from typing import Any
 from kbl.learn.examples.scenes import Scene
 from kbl.learn.examples.subsumption import Binding, Condition, Literal, Search, Test, TooHard, components
 from kbl.learn.examples.worlds import PARTS, EngineWorld
+from kbl.logic.builtins import COMPARISONS
 from kbl.logic.formulas import SET, And, Atom, Compare, Formula, Not, conjoin
 from kbl.logic.terms import Call, Compound, Number, Value, Var, is_number
 from kbl.logic.values import sort_key
@@ -37,6 +38,16 @@ def one_of(var: Var, values: Iterable[Value]) -> Test:
 def between(var: Var, low: Number, high: Number) -> Test:
     formula = And((Compare("≤", low, var), Compare("≤", var, high)))
     return Test((var,), lambda own, _: is_number(own[var]) and low <= own[var] <= high, lambda: formula, "interval")
+
+
+def comparing(op: str, a: Var, b: Var) -> Test:
+    """`=`, `≠`, or `<` between numbers."""
+    run = COMPARISONS[op].run
+
+    def holds(own: Binding, _: EngineWorld) -> bool:
+        return (op != "<" or (is_number(own[a]) and is_number(own[b]))) and run(own[a], own[b])
+
+    return Test((a, b), holds, lambda: Compare(op, a, b), "compare", 2)
 
 
 def forbidding(literals: Sequence[Literal], shared: Iterable[Var]) -> Test:

@@ -97,14 +97,14 @@ class Scene:
         return {own: literal for literal in facts for own in self.objects_in(literal) if own not in self.args}
 
     def path_to(self, literal: Literal, reached: Collection[Value] = ()) -> list[Literal]:
-        """The literal, after those that lead to it from the conclusion's objects or from `reached`."""
+        """The literal, after those that lead to it from the conclusion's objects or from `reached`, if any do."""
         path = [literal]
-        if any(own in self.args or own in reached for own in self.objects_in(literal)):
-            return path
-        for step in path:
-            ahead = (self._introductions.get(own) for own in self.objects_in(step) if own not in reached)
-            path += [own for own in dict.fromkeys(ahead) if own and own not in path]
-        return path[::-1]
+        while not any(own in self.args or own in reached for own in self.objects_in(path[0])):
+            earlier = [self._introductions.get(own) for own in self.objects_in(path[0])]
+            if not (step := next((own for own in earlier if own and own not in path), None)):
+                return [literal]
+            path.insert(0, step)
+        return path
 
 
 def is_denial(literal: Literal) -> bool:

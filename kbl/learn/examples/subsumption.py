@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
@@ -37,7 +37,7 @@ class Literal:
         positions = tuple([i for i, arg in enumerate(args) if type(arg) is not Var or arg in binding])
         return world.rows(self.pred, positions, tuple([binding.get(args[i], args[i]) for i in positions]))
 
-    def replacing(self, binding: Binding) -> Literal:
+    def replacing(self, binding: Mapping[Any, Any]) -> Literal:
         return Literal(self.pred, tuple(binding.get(arg, arg) for arg in self.args))
 
 
@@ -61,17 +61,25 @@ class TooHard(Exception):
 
 def components(conditions: Iterable[Condition], bound: Collection[Var]) -> list[list[Condition]]:
     """Groups of conditions that share no unbound variable, and so can be matched apart."""
-    groups: list[tuple[set[Var], list[Condition]]] = []
+    groups: list[list[Condition]] = []
+    homes: dict[Var, list[Condition]] = {}
     for condition in conditions:
-        free, members, apart = {var for var in condition.variables if var not in bound}, [], []
-        for group in groups:
-            if group[0].isdisjoint(free):
-                apart.append(group)
+        home = None
+        for var in condition.variables:
+            if var in bound or (other := homes.get(var)) is None or other is home:
+                continue
+            if home is None:
+                home = other
             else:
-                free |= group[0]
-                members += group[1]
-        groups = [*apart, (free, [*members, condition])]
-    return [members for _, members in groups]
+                homes.update({own: home for member in other for own in member.variables})
+                home += other
+                other.clear()
+        if home is None:
+            groups.append(home := [])
+        home.append(condition)
+        for var in condition.variables:
+            homes[var] = home
+    return [group for group in groups if group]
 
 
 class Search:
@@ -90,6 +98,8 @@ class Search:
                 else condition.rows(binding, self._world)
             ):
                 return None
+        if len(waiting) < 2:
+            return self._branch(waiting, binding) if waiting else binding
         result = binding
         for group in sorted(components(waiting, binding), key=len):
             if (found := self._branch(group, binding)) is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -51,12 +52,18 @@ def _instances(branch: Branch, lesson: Lesson) -> Iterator[Example]:
                 scene.append(part)
             case _:
                 return  # no one scene shows this condition
-    head = branch.head
-    loose = [var for var in variables(head, *scene) if var not in choices]
+    loose = [var for var in variables(branch.head, *scene) if var not in choices]
     turns = {var: cycle(values) for var, values in choices.items()}
     for _ in range(max(map(len, choices.values()), default=1)):
         binding = {var: f"?{number}" for number, var in enumerate(loose)} | {v: next(turns[v]) for v in turns}
-        yield Example(substitute(head, binding), substitute(conjoin(scene), binding), place=branch.source.place)
+        yield _example(branch, scene, binding, denied=False)
+    for var in choices:  # what made the rule limit this value is gone too
+        yield _example(branch, scene, binding | {var: "?other"}, denied=True)
+
+
+def _example(branch: Branch, scene: list[Formula], binding: dict[Var, Any], denied: bool) -> Example:
+    atom = replace(substitute(branch.head, binding), denied=denied)
+    return Example(atom, substitute(conjoin(scene), binding), place=branch.source.place)
 
 
 def _is_class_test(atom: Atom, lesson: Lesson) -> bool:

@@ -77,7 +77,7 @@ class EngineWorld:
             term = values[0]
             if not isinstance(term, Compound) or (term.name, 1 + len(term.args)) != pred[:2]:
                 return []
-            row = (term, *term.args)
+            row: Any = (term, *term.args)
             return [row] if values == tuple(row[i] for i in positions) else []
         if (outcome := self._solve(pred, positions, values)) is None:
             return None

@@ -58,15 +58,17 @@ class Writer:
         known = unify((part.left, part.right) for part in equations) or {}
         head = substitute(Atom(name, tuple(args)), known)
         parts = [substitute(part, known) for part in parts if not known or part not in equations]
+        if pattern.scenes[0].example.scene is None:  # what the knowledge base says of named objects is no condition
+            parts = [part for part in parts if variables(part)]
 
-        found = variables(head, *parts)
+        uses = Counter(node for node in walk(head, *parts) if type(node) is Var)
+        idle = [var for var in uses if uses[var] == 1 and var not in variables(head)]
+        found = [var for var in uses if var not in idle]
         heads = [var for var in found if var in pattern.head]
         values = [var for var in found if is_attribute(var)]
         self._names = _series("xyz", heads) | _series("vwu", values)
         self._names |= _series("pqr", [var for var in found if var not in self._names])
         self._spare = (Var(f"t{number}") for number in count(1))
-        uses = Counter(node for node in walk(head, *parts) if type(node) is Var)
-        idle = [var for var in found if uses[var] == 1 and var not in variables(head)]
         names = self._names | {var: Var(f"_#{number}") for number, var in enumerate(idle, 1)}
         self.rule = Rule(substitute(conjoin(parts), names), (substitute(head, names),))
 

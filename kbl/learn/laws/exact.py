@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, islice
 from math import comb
+from typing import Any
 
 import numpy as np
 from sympy import QQ
@@ -35,7 +36,8 @@ _MAX_EXPONENT = 6
 
 class Exact:
     def __init__(self, rows: Sequence[tuple[Number, ...]]) -> None:
-        self._rows = sorted(set(rows))
+        self._rows = list(dict.fromkeys(rows))
+        self._passed: list[Law] = []
         random.Random(0).shuffle(self._rows)  # so that the first few are a fair sample
         self.count, self.inputs = len(self._rows), len(rows[0]) - 1
         self._floats: Matrix = np.array(self._rows[: 5 * MAX_COEFFICIENTS], float)
@@ -46,7 +48,9 @@ class Exact:
         return [list(map(Fraction, row)) for row in self._rows[: 5 * MAX_COEFFICIENTS]]
 
     def fits(self, law: Law) -> bool:
-        return all(law.passes_through(list(map(Fraction, row))) for row in self._rows)
+        if law not in self._passed and all(law.passes_through(list(map(Fraction, row))) for row in self._rows):
+            self._passed.append(law)
+        return law in self._passed
 
     def solve(self, above: Sequence[Monomial], below: Sequence[Monomial] = (), root: int = 1) -> Law | None:
         """The law with these terms, if there is just one."""
@@ -112,6 +116,7 @@ class Exact:
             return
         picks = np.array(list(combinations(usable, size)))
         stacked = np.hstack([scaled(np.nan_to_num(columns))[0], results]).T[np.c_[picks, np.full(len(picks), -1)]]
-        pivots = abs(np.linalg.qr(stacked.transpose(0, 2, 1), mode="r").diagonal(axis1=1, axis2=2))
+        triangles: Any = np.linalg.qr(stacked.transpose(0, 2, 1), mode="r")
+        pivots = abs(triangles.diagonal(axis1=1, axis2=2))
         passed = picks[(pivots[:, -1] < _NOISE) & (pivots[:, :-1] > _NOISE).all(axis=1)]
         yield from sorted(([terms[i] for i in pick] for pick in passed), key=lambda own: sum(map(degree_of, own)))

@@ -38,7 +38,7 @@ def fit(
 ) -> Learned:
     """Find the simplest polynomial or rational law through numeric examples: exactly, or else by least squares."""
     points = read_points(kb, target, [inputs] if isinstance(inputs, str) else inputs, result)
-    if any(abs(number) > _LARGEST for row in points.rows for number in row):
+    if any(not -_LARGEST <= number <= _LARGEST for row in points.rows for number in row):
         raise LearningError.of("too-large", "a law is fitted to numbers of at most 100 digits", hint="scale them down")
     trace = [f"{len(points.rows)} points of {', '.join(points.names)}"]
     with np.errstate(all="ignore"):
@@ -53,7 +53,7 @@ def fit(
         raise LearningError.of("no-law", message, hint="allow least squares, or give a degree")
     if not is_exact:
         share = f" ({relative:.2%} at most)" if relative < 0.5 else ""
-        verdict = f"least squares: RMS error {error:.4g}, largest error {worst:.4g}{share}, R² {r_squared:.6g}"
+        verdict = f"least squares: RMS error {error:.4g}, largest error {worst:.4g}{share}, R² {r_squared:.8g}"
     elif law.coefficients < through.count:
         verdict = f"exact at all {through.count} points"
     else:

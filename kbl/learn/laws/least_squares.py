@@ -5,12 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from math import comb, gcd, inf, isfinite, log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from kbl.learn.laws.forms import MAX_COEFFICIENTS, Law, Matrix, Monomial, Sum, degree_of, design, monomials, scaled
+from kbl.learn.laws.forms import (
+    MAX_COEFFICIENTS,
+    Law,
+    Matrix,
+    Monomial,
+    Sum,
+    degree_of,
+    design,
+    monomials,
+    scaled,
+    signed_monomials,
+)
 from kbl.logic.terms import Number
 
 _MAX_DEGREE = 6
@@ -31,8 +43,9 @@ def _digits(number: Fraction | float, digits: int) -> Fraction:
 class LeastSquares:
     def __init__(self, rows: Sequence[tuple[Number, ...]]) -> None:
         table = np.array(rows, float)
-        self._x, self._y = table[:, :-1], table[:, -1]
-        self._count, self._inputs = self._x.shape
+        self._x: Matrix = table[:, :-1]
+        self._y: Matrix = table[:, -1]
+        self._count, self._inputs = len(rows), len(rows[0]) - 1
         self._floor = _PRECISION * (float(abs(self._y).max()) or 1)
 
     def determines(self, degree: int) -> bool:
@@ -59,7 +72,8 @@ class LeastSquares:
         n, k = self._count, len(terms)
         if n <= k or not isfinite(rms):
             return inf
-        return 2 * n * log(max(rms, self._floor)) + k * (log(n) + 3 * n / (n - k)) + sum(map(degree_of, terms))
+        powers = sum(degree_of(term) + 3 * (min(term) < 0) for term in terms)
+        return 2 * n * log(max(rms, self._floor)) + k * (log(n) + 3 * n / (n - k)) + powers
 
     def candidates(self) -> list[Candidate]:
         """The best first."""
@@ -70,19 +84,26 @@ class LeastSquares:
         terms = monomials(self._inputs, degree)
         return self._rounded(Law(_sum(terms, _solve(design(self._x, terms), self._y))))
 
+    def _bases(self) -> Iterator[list[Monomial]]:
+        """Full polynomials, and short ones that also divide by the inputs."""
+        room = min(self._count - 1, MAX_COEFFICIENTS)
+        degrees = (own for own in range(1, _MAX_DEGREE + 1) if own == 1 or comb(self._inputs + own, own) < room)
+        yield from (monomials(self._inputs, degree) for degree in degrees)
+        signed = list(islice(signed_monomials(self._inputs), MAX_COEFFICIENTS))
+        for degree in (1, 2) if (self._x > 0).all() else ():
+            if len(terms := [term for term in signed if degree_of(term) <= degree]) < room:
+                yield terms
+
     def _polynomials(self) -> Iterator[Candidate]:
-        for degree in range(1, _MAX_DEGREE + 1):
-            if comb(self._inputs + degree, degree) >= (
-                self._count if degree == 1 else min(self._count - 1, MAX_COEFFICIENTS)
-            ):
-                return
-            terms = monomials(self._inputs, degree)
+        for terms in self._bases():
             columns, lengths = scaled(design(self._x, terms))
             if not np.isfinite(columns).all():
-                return
+                continue
             # The triangle stands for all the points while terms are tried and dropped.
-            triangle = np.linalg.qr(np.c_[columns, self._y], mode="r")
+            triangle: Any = np.linalg.qr(np.c_[columns, self._y], mode="r")
             kept = self._pruned(triangle, terms)
+            if len(terms) > self._inputs + 1 and all(degree_of(terms[i]) == sum(terms[i]) <= 1 for i in kept):
+                continue  # a linear law is on offer already
             weights = _solve(triangle[:, kept], triangle[:, -1]) / lengths[kept]
             law = self._rounded(Law(_sum([terms[i] for i in kept], weights)))
             yield Candidate(law, self._score(self.rms(law), [terms[i] for i in kept]))
@@ -132,7 +153,8 @@ class LeastSquares:
                     continue
                 exponents = dict(zip((positive[i] for i in subset), powers.tolist(), strict=True))
                 term = tuple(exponents.get(i, 0) for i in range(self._inputs))
-                yield from self._power_law(term, root, root * result - logs[:, subset] @ powers)
+                if root > 1 or not degree_of(term) == sum(term) == 1:  # a straight line is left to the polynomials
+                    yield from self._power_law(term, root, root * result - logs[:, subset] @ powers)
 
     def _power_law(self, term: Monomial, root: int, logs: Matrix) -> Iterator[Candidate]:
         """Its constant has no more digits than the points can tell apart."""
@@ -143,6 +165,7 @@ class LeastSquares:
         simple = [Fraction(1)] + [_digits(constant, digits) for digits in range(4, 16)]
         law = Law({term: next(c for c in simple if abs(log(c / constant)) <= min(doubt, 0.02))}, root=root)
         spread = np.sqrt(np.mean(np.log(law.predict(self._x) / self._y) ** 2)) * np.exp(np.log(self._y).mean())
+        spread = min(spread, self.rms(law))  # errors may grow with the result, or not
         yield Candidate(law, self._score(float(spread), [term]) + root + log(self._count) * np.count_nonzero(term) / 2)
 
     def _rounded(self, law: Law) -> Law:
@@ -159,7 +182,7 @@ def _solve(columns: Matrix, results: Matrix) -> Matrix:
     unit, lengths = scaled(columns)
     if not (np.isfinite(unit).all() and np.isfinite(results).all()):
         return np.zeros(columns.shape[1])
-    return np.linalg.lstsq(unit, results, rcond=None)[0] / lengths  # type: ignore[no-any-return]
+    return np.linalg.lstsq(unit, results, rcond=None)[0] / lengths
 
 
 def _sum(terms: Sequence[Monomial], weights: Sequence[float] | Matrix) -> Sum:
