@@ -45,7 +45,8 @@ class FormulaBuilder(TermBuilder):
             case Branch("quantified", _):
                 return self._quantified(tree)
             case Branch("implication", (_, arrow, _)):
-                raise self.error(arrow, "nested-arrow", "an arrow cannot stand here", "write ¬a ∨ b, or ∀y(a → b)")
+                hint = "write ¬a ∨ b, or ∀y(a → b). A rule itself has no ? at its end"
+                raise self.error(arrow, "nested-arrow", "an arrow cannot stand here", hint)
             case int():
                 text = self.tokens[tree].text
                 if text in ("true", "false", "⊥") or (text == "fail" and self.spelling == "prolog"):

@@ -30,7 +30,6 @@ _OPENERS = (
 _OPERATORS = "_AND _OR _BAR IMPLIES IF NECK COMPARE IN PLUS MINUS POWER TIMES SLASH _COLON _QUESTION _AT _FROM _KEY"
 _BEFORE_LITERAL = {*CONNECTIVES, *_OPENERS.split(), "_COLON", "_LPAR", "NOT", "QUANTIFIER"}
 _HYPHENS = re.compile(r"(?:-\w+)++(?=[ \t]*(?:[(∧∨→←&|;,.?\n%#]|/[\d*]|->|=>|<-|:-|(?:and|or)\b|\Z))")
-_MORE_THAN_SPACE = re.compile(r"[\s%#]|/\*|\Z")
 _STARTS_AFRESH = re.compile(rf"[\w@\[{QUOTES}¬~∀∃]|:\w|\?-")
 _INDENT = re.compile(rf"[^\S\n]*(?:[{INVISIBLE}][^\S\n]*)*")
 
@@ -109,7 +108,7 @@ class Lexer:
             start = self.offset
             first, second = (operator, operand) if after_operand else (operand, operator)
             match = (not tokens and _scanner(_OPENERS).match(text, start)) or first(text, start) or second(text, start)
-            if match and not text.startswith("/*", start):
+            if match:
                 kind, word = match.lastgroup or "", match[0]
             elif self._at_stop(len(values) > 1):
                 self.offset += 1
@@ -122,8 +121,8 @@ class Lexer:
                     word = self._hyphenated(word)
             elif kind in OPENS:
                 values.append(kind != "_LPAR" or after_operand or values[-1])
-            elif kind in CLOSES:
-                values = values[:-1] or [False]
+            elif kind in CLOSES and len(values) > 1:
+                values.pop()
             elif kind == "_COLON":
                 values[-1] = False
             elif kind in ("STRING", "COMMAND", "LABEL"):
@@ -131,10 +130,10 @@ class Lexer:
             tokens.append(Token(kind, word, start))
             end = start + len(word)
             after_operand, previous = kind in ENDS_OPERAND, kind
-            self.offset = end + text.startswith(" ", end)
+            self.offset = end + 1 if text[end : end + 1] == " " else end
             if kind == "COMMAND" or (kind == "_QUESTION" and len(values) == 1):
                 return Scanned(tokens, True)
-            if not _MORE_THAN_SPACE.match(text, self.offset):
+            if text[self.offset : self.offset + 1].strip() not in "%#/":  # no more blanks, no comment, not the end
                 continue
             if after_operand and not self.prolog and swallows_expression(tokens, text, values[-1]):
                 tokens.append(Token("STRAY", text[self.offset], self.offset))

@@ -16,7 +16,7 @@ _BLANK_LINE = re.compile(r"\n\s*\n")
 def could_go_on(tokens: list[Token]) -> bool:
     """Whether a statement with no stop is of a kind that another condition or conclusion could follow."""
     directive = tokens[0].text[0] in "@:" and tokens[0].kind != "_AT_EXAMPLE"
-    return not directive and all(token.kind != "_AT" for token in tokens)
+    return not directive and "_AT" not in [token.kind for token in tokens]
 
 
 def indented_under(lexer: Lexer, above: list[Token]) -> bool:

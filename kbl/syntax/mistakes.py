@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from difflib import get_close_matches
-from itertools import pairwise
 
-from kbl.logic.errors import Diagnostic
 from kbl.logic.printing import quote
 from kbl.syntax.lexer import Lexer
-from kbl.syntax.prolog import INSTEAD
 from kbl.syntax.tokens import (
     ARROWS,
     CLOSES,
@@ -20,7 +16,9 @@ from kbl.syntax.tokens import (
     INVISIBLE,
     OPENS,
     QUOTES,
+    STARTS_OPERAND,
     WORDS,
+    Reason,
     Token,
     unclosed_brackets,
 )
@@ -39,19 +37,10 @@ _DIRECTIVES = {
     "@learned": "@learned method(name = value)",
     "@end": "@end",
 }
-_STARTS_OPERAND = {*WORDS, *OPENS, "STRING", "NOT", "QUANTIFIER", "BOTTOM"}
 _UNBROKEN = re.compile(r"[^\s,()\[\]{}∧∨→←]{0,60}")
 
-Reason = tuple[Token, str, str, str]
-"""The token at fault, a code, a message and a fix."""
 
-
-def misread(lexer: Lexer, tokens: list[Token]) -> Diagnostic | None:
-    """For a faulty statement: a habit from another language that explains the fault, wherever that shows."""
-    return next((_diagnostic(lexer, reason) for reason in _habits(lexer, tokens)), None)
-
-
-def unexpected(lexer: Lexer, tokens: list[Token], position: int) -> Diagnostic:
+def unexpected(lexer: Lexer, tokens: list[Token], position: int) -> Reason:
     """The grammar has no way on at this position, which may be the end."""
     at_end = position == len(tokens) or not tokens[position].text
     if tokens[0].kind == "_AT":
@@ -63,32 +52,7 @@ def unexpected(lexer: Lexer, tokens: list[Token], position: int) -> Diagnostic:
         reason = tokens[position - at_end], "syntax", message, f"write it as in {_DIRECTIVES[tokens[0].text]}"
     else:
         reason = _cut_short(tokens[:position]) if at_end else _out_of_place(lexer, tokens, position)
-    return _diagnostic(lexer, reason)
-
-
-def _diagnostic(lexer: Lexer, reason: Reason) -> Diagnostic:
-    token, code, message, hint = reason
-    return Diagnostic(code, lexer.place(token.start, max(1, len(token.text.partition("\n")[0]))), message, hint)
-
-
-def _habits(lexer: Lexer, tokens: list[Token]) -> Iterator[Reason]:
-    prolog = lexer.prolog or any(token.kind in ("NECK", "_PROLOG_QUESTION") for token in tokens)
-    arrows = sum(token.kind in ARROWS or token.kind == "_QUESTION" for token in tokens)
-    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        if (
-            token.text == "=>"
-            and before.kind in WORDS
-            and (arrows > 1 or after.kind in ("NUMBER", "VARIABLE", "MINUS"))
-        ):
-            yield token, "arrow-for-comparison", "=> means implies, not greater or equal", "write >= or ≥"
-        elif token.text == "<-" and before.kind in WORDS and (arrows > 1 or after.kind == "NUMBER"):
-            yield token, "arrow-for-comparison", "<- means if, not less than minus", "put a space between < and -"
-        elif token.text == "->" and prolog:
-            hint = r"write (Test, Then ; \+ Test, Else), or one rule for each branch"
-            yield token, "impure", "if-then-else is not part of pure Prolog", hint
-    for token, after in pairwise(tokens):
-        if prolog and token.text in INSTEAD and after.kind == "_LPAR" and token is not tokens[0]:
-            yield token, "impure", f"{token.text} is not part of pure Prolog", INSTEAD[token.text]
+    return reason
 
 
 def _unknown_directive(tokens: list[Token]) -> Reason:
@@ -174,9 +138,10 @@ def _out_of_place(lexer: Lexer, tokens: list[Token], position: int) -> Reason:
         return token, "syntax", f"an invisible character stands before {token.text}", "type the name again"
     if before.end == token.start and before.kind in WORDS and token.kind not in (*CONNECTIVES, *OPENS, *CLOSES):
         word = _whole_word(lexer, token)
-        return token, "needs-quotes", f"{word} is neither a name nor a number", f"write {word} in quotes"
+        product = ", or * to multiply" if before.kind == "NUMBER" and token.kind in WORDS else ""
+        return token, "needs-quotes", f"{word} is neither a name nor a number", f"write {word} in quotes{product}"
     in_arguments = opened and tokens[tokens.index(opened[-1]) - 1].kind in ("NAME", "STRING")
-    if token.kind in _STARTS_OPERAND:
+    if token.kind in STARTS_OPERAND:
         hint = "join conditions with ∧ or a comma; end a clause with a stop"
         if in_arguments or (before.kind in WORDS and token.kind in WORDS):
             hint = "add a comma or an operator, or put a name that has spaces in quotes"

@@ -8,13 +8,15 @@ from itertools import pairwise
 from kbl.logic.errors import Diagnostic, InputError, raise_errors
 from kbl.logic.memory import collector_paused
 from kbl.logic.statements import Query, Statement
-from kbl.syntax import line_ends, mistakes
+from kbl.syntax import line_ends
 from kbl.syntax.clauses import build_clause, build_query
 from kbl.syntax.directives import build_directive
 from kbl.syntax.flat_facts import FlatFacts
 from kbl.syntax.formulas import FormulaBuilder
 from kbl.syntax.grammar import TooDeep, Unparsable, parse_kinds
+from kbl.syntax.habits import habits_in
 from kbl.syntax.lexer import Lexer, Scanned, ascii_forms, continuation
+from kbl.syntax.mistakes import unexpected
 from kbl.syntax.prolog import build_prolog_directive
 from kbl.syntax.tokens import ENDS_OPERAND, Token, unclosed_brackets
 
@@ -143,7 +145,10 @@ def _build(lexer: Lexer, tokens: list[Token]) -> list[Statement]:
     except TooDeep:
         raise builder.too_deep(0) from None
     except Unparsable as failure:
-        diagnostic = mistakes.unexpected(lexer, tokens, failure.position)
-    except InputError as error:
-        (diagnostic,) = error.diagnostics
-    raise InputError(mistakes.misread(lexer, tokens) or diagnostic)
+        reason = next(habits_in(lexer, tokens), None) or unexpected(lexer, tokens, failure.position)
+    except InputError:
+        if not (habit := next(habits_in(lexer, tokens), None)):
+            raise
+        reason = habit
+    token, code, message, hint = reason
+    raise InputError.of(code, message, lexer.place(token.start, len(token.text.partition("\n")[0]) or 1), hint)

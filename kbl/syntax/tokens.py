@@ -10,6 +10,7 @@ OPENS = {"_LPAR": ")", "LSQB": "]", "_LBRACE": "}"}
 CLOSES = {"_RPAR", "_RSQB", "_RBRACE"}
 WORDS = {"NAME", "VARIABLE", "NUMBER"}
 ENDS_OPERAND = {*WORDS, *CLOSES, "STRING", "BOTTOM", "_AT_END", "STRAY"}
+STARTS_OPERAND = {*WORDS, *OPENS, "STRING", "NOT", "QUANTIFIER", "BOTTOM"}
 ARROWS = {"IMPLIES", "IF", "NECK"}
 CONNECTIVES = {"_AND", "_OR", "_BAR", "_COMMA", *ARROWS}
 TERM_OPERATORS = {"COMPARE", "IN", "PLUS", "MINUS", "TIMES", "SLASH", "POWER"}
@@ -41,6 +42,10 @@ class Token(NamedTuple):
     def bound_names(self) -> list[str]:
         """Of a quantifier."""
         return re.findall(r"[^\s∀∃(),.:?]+", self.text)
+
+
+Reason = tuple[Token, str, str, str]
+"""The token at fault, a code, a message and a fix."""
 
 
 def unquote(text: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from kbl.analysis.checks.known import Known
 from kbl.analysis.checks.places import unquoted
@@ -27,12 +28,15 @@ def constants_in_rule(rule: Rule, nodes: Sequence[Node], known: Known) -> Iterat
         if name.startswith("_") and not known.in_facts(name):
             hint = f"write _ for any value, ?{name} for a variable, or {quote(name)} for a constant"
             yield Diagnostic("constant-for-variable", place, f"{name} is a constant here", hint, "warning")
+        elif (base := name.rstrip("²³")) != name and Var(base) in nodes:
+            hint = f"write {base}**{2 if name[-1] == '²' else 3} for the power, or {quote(name)} for a constant"
+            yield Diagnostic("constant-for-variable", place, f"{name} is a name, not a power", hint, "warning")
         elif counts[name] > 1 and name not in ("true", "false") and rule.body != TRUE:
             literals = [node for node in nodes if isinstance(node, Atom | Compare) and name in _own_symbols(node)]
             if len(literals) > 1 and not _is_value(name, literals, known):
                 message = f"{name} is a constant here, and no fact has it"
-                severity = "error" if is_letter(name) else "warning"
-                yield Diagnostic("constant-for-variable", place, message, _either(name, rule.prolog), severity)  # type: ignore[arg-type]
+                found = Diagnostic("constant-for-variable", place, message, _either(name, rule.prolog))
+                yield found if is_letter(name) else replace(found, severity="warning")
 
 
 def _own_symbols(literal: Atom | Compare) -> Iterator[str]:

@@ -1,0 +1,48 @@
+"""Loading facts from text, beside SWI-Prolog's consult: python -m benchmarks.loading [FACTS]
+
+Both are whole processes that load the same facts and count the distinct ones.
+"""
+
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.processes import measure, print_header, print_row
+
+# How a fact is typed for kbl and, if that is not Prolog, for SWI-Prolog.
+STYLES = {
+    "integers": ("f({0},{1}).",),
+    "names, no stops": ("f(n{0}, n{1})", "f(n{0}, n{1})."),
+    "decimals, a comment each": ("f(n{0}, {2}.25).  % row {1}",),
+    "quoted strings": ("f({0}, 'Smith, J{1}').",),
+    "Chinese, full-width": ("f（张{0}，“李{1}”）。", "f(张{0}, '李{1}')."),
+    "50 predicates interleaved": ("f({0}, a{1}).\ng{2}({0}, a{1}).",),
+    "compound terms": ("f({2}, g(a{0}, {1})).",),
+}
+KBL = "import kbl, sys; print(len(kbl.load(sys.argv[1]).query('f(?a, ?b)')))"
+SWI = "findall(A-B, f(A, B), All), sort(All, Distinct), length(Distinct, N), writeln(N)"
+
+
+def write(path, style, facts, header=""):
+    draw = random.Random(0).randrange
+    lines = (style.format(draw(facts // 5), draw(facts // 5), draw(50)) for _ in range(facts // len(style.split("\n"))))
+    path.write_text(header + "\n".join(lines) + "\n", encoding="utf-8")
+
+
+def main(facts):
+    print_header(f"{facts:,} facts", "kbl, s", "SWI-Prolog, s", "times as fast")
+    with tempfile.TemporaryDirectory() as folder:
+        ours, theirs = Path(folder) / "facts.kb", Path(folder) / "facts.pl"
+        for name, styles in STYLES.items():
+            write(ours, styles[0], facts)
+            write(theirs, styles[-1], facts, ":- encoding(utf8).\n:- style_check(-discontiguous).\n")
+            kbl = measure([sys.executable, "-c", KBL, ours])
+            swi = measure(["swipl", "-q", "-g", SWI, "-t", "halt", theirs])
+            if kbl.output != swi.output:
+                sys.exit(f"{name}: kbl has {kbl.output} facts, SWI-Prolog {swi.output}")
+            print_row(name, f"{kbl.seconds:.2f}", f"{swi.seconds:.2f}", f"{swi.seconds / kbl.seconds:.1f}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 500_000)
