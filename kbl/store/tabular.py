@@ -60,7 +60,7 @@ def add_rows(draft: Draft, pred: Pred, table: Table, place: Place | None = None)
         hint = f"write {pred.name}/{len(columns)}, or pick columns by header"
         raise InputError.of("wrong-width", message, place, hint)
     for column in columns:
-        _require_filled(table, column, "fill it in, or read the file with @table, where an empty cell is unknown")
+        _require_filled(table, column, "fill it in or delete the row; or use @table, where an empty cell is unknown")
     if len(table.lines) > SMALL:
         from kbl.store.coded_tables import add_coded_rows
 

@@ -26,6 +26,7 @@ _TIME = (
 _SAMPLE = 20
 
 Moment = datetime.datetime
+_is_iso = re.compile(r"[1-9][0-9]{3}-[0-9-]{5}(?:[T ][0-9:]{8})?").fullmatch
 has_short_year = re.compile(r"(?:\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?[- ][A-Za-z]{3}[- ])\d\d(?: \d.*)?").fullmatch
 
 
@@ -36,12 +37,14 @@ def _patterns() -> list[re.Pattern[str]]:
 
 def read_date(cell: str, day_first: bool) -> Moment | None:
     """`day_first` matters only for the likes of 01/02/2024."""
-    for pattern in _patterns():
-        if found := pattern.fullmatch(cell):
-            try:
+    try:
+        if _is_iso(cell):
+            return Moment.fromisoformat(cell)
+        for pattern in _patterns():
+            if found := pattern.fullmatch(cell):
                 return _moment(found.groupdict(), day_first)
-            except ValueError:
-                return None
+    except ValueError:  # there is no such day or time
+        pass
     return None
 
 

@@ -137,7 +137,8 @@ class _Typing:
         """The cells that are numbers, under the decimal mark that the column, or else the file, bears out."""
         with_point = numerals.readings(cells, ".")
         doubtful = list(filter(numerals.reads_either_way, with_point))
-        if len(with_point) == len(cells) and not doubtful:
+        marked = [cell for cell in cells if "." in cell or "," in cell]
+        if not marked or (len(doubtful) < len(marked) and all(map(with_point.__contains__, marked))):
             return with_point
         with_comma = numerals.readings(cells, ",")
         if with_point.keys() != with_comma.keys() or not doubtful:
