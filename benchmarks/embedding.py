@@ -58,7 +58,10 @@ def case(rng):
     kb.tell("\n".join([f"@input {', '.join(f'{name}/2' for name in INPUTS)}", *(own for own, _ in rules)]))
     for number, (_, rule) in enumerate(rules):
         environment.build(f"(defrule rule{number} {rule})")
-    advice = environment.find_template("advice")
+    environment.build(
+        "(deffunction advice-given () (bind ?all (create$))"
+        " (do-for-all-facts ((?f advice)) TRUE (bind ?all (create$ ?all (nth$ 2 ?f:implied)))) ?all)"
+    )
 
     def from_values(values):
         case = kb.case({name: [("client", value)] for name, value in values.items()})
@@ -71,10 +74,11 @@ def case(rng):
 
     def in_clips(values):
         environment.reset()
-        # One call for all the facts is quicker than an assert_string for each.
-        environment.eval(f"(assert {' '.join([f'({name} client {value})' for name, value in values.items()])})")
+        # One call for all the facts, and one for all the advice, is quicker than a call for each.
+        facts = " ".join([f"({name} client {value})" for name, value in values.items()])
+        environment.eval(f"(progn (assert {facts}) TRUE)")
         environment.run()
-        return sorted(fact[1] for fact in advice.facts())
+        return sorted(environment.call("advice-given"))
 
     cases = [{name: rng.randrange(100) for name in INPUTS} for _ in range(300)]
     expected = list(map(in_clips, cases))

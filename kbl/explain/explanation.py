@@ -66,9 +66,9 @@ class Explanation:
         return to_svg(self.graph)
 
     def _repr_html_(self) -> str:
-        from kbl.render.html import outline
+        from kbl.render.markup import Markup, tag
 
-        return str(outline(self.graph))
+        return str(tag("div", Markup(self._repr_svg_()), tag("pre", str(self)), style="overflow-x: auto"))
 
     def indented(self) -> str:
         """The text as lines that follow a message."""

@@ -1,6 +1,7 @@
 import gc
 from unittest.mock import patch
 
+import polars as pl
 import pytest
 
 import kbl
@@ -204,3 +205,12 @@ def test_endless_distinct_queries_take_bounded_memory(told):
 
     with patch.object(queries, "MAX_PREPARED", 10):
         assert objects_gained(step) < 2000
+
+
+def test_learnt_rules_can_be_undone_on_a_large_table():
+    kb = kbl.KnowledgeBase()
+    kb.add_table("t", pl.DataFrame({"size": range(2000), "big": ["no", None] * 1000}))
+    kb.tell("@columns (size: number, big: text)\n@learned by_hand\nsize(x, n) ∧ n ≥ 1000 → big(x, yes)\n@end")
+    assert len(kb.query("big(?x, yes)")) == 500
+    kb.undo()
+    assert len(kb.query("big(?x, yes)")) == 0
