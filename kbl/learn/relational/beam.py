@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from kbl.engine.columns.keys import Array
 from kbl.learn.relational.coding import INEXACT, Code
-from kbl.learn.relational.conditions import LITERAL, Body, Comparison, bits_of, literals_in
+from kbl.learn.relational.conditions import JOIN, LITERAL, Body, Comparison, bits_of, literals_in
 from kbl.learn.relational.effort import Effort
 from kbl.learn.relational.table import Option, Table, as_mask
 
-_WIDTH = 8
+_WIDTHS = 6, 24
 _KEPT = 3
 
 
@@ -74,7 +74,7 @@ class Beam:
             positive, negative, needs = positive & option.positive, negative & option.negative, needs | option.needs
         counts = [((own + table.rows[i]) & table.spares[i]).bit_count() for i, own in enumerate((positive, negative))]
         bits = bits_of(table.body) + sum(option.bits for option in options)
-        saving = self._focus.gain(*counts) - bits - LITERAL * needs.bit_count()
+        saving = self._focus.gain(*counts) - bits - JOIN * needs.bit_count()
         return Conjunction(saving, 0, positive, negative, needs, bits, options)
 
     def body(self, conjunction: Conjunction) -> Body:
@@ -83,10 +83,11 @@ class Beam:
 
     def search(self) -> list[Conjunction]:
         """The best few, and the best few that cover no negative example."""
-        focus = self._focus
-        beam = [(self.conjunction(()), self._table.options)]
+        focus, table = self._focus, self._table
+        width = int(np.clip(table.scope.trials / (1 + len(table.options)), *_WIDTHS))
+        beam = [(self.conjunction(()), table.options)]
         found = [beam[0][0]]
-        for _ in range(self._table.scope.depth):
+        for _ in range(table.scope.depth):
             level: dict[tuple[float, int], Entry] = {}
             for parent, viable in beam:
                 still_viable: list[Option] = []
@@ -96,9 +97,9 @@ class Beam:
             ranked = sorted(level.values(), key=lambda entry: -entry[0].saving)
             pure = self._first((entry for entry in ranked if not entry[0].negative), _KEPT)
             impure = [entry for entry in ranked if entry[0].negative]
-            beam = self._first(impure, _WIDTH // 2 if focus.pure else _WIDTH)
+            beam = self._first(impure, width // 2 if focus.pure else width)
             if focus.pure:
-                beam += self._first(sorted(impure[len(beam) :], key=lambda entry: -entry[0].precision), _WIDTH // 2)
+                beam += self._first(sorted(impure[len(beam) :], key=lambda entry: -entry[0].precision), width // 2)
             found += (own for own, _ in pure + beam)
             focus.best = max([focus.best, *(own.saving for own, _ in (pure if focus.pure else pure + beam))])
         groups = found, [own for own in found if not own.negative]
@@ -120,7 +121,7 @@ class Beam:
             positive = parent.positive & option.positive
             true = ((positive + positive_rows) & positive_spares).bit_count()
             needs, bits = parent.needs | option.needs, parent.bits + option.bits
-            length = bits + LITERAL * needs.bit_count()
+            length = bits + JOIN * needs.bit_count()
             if true < least or gain(true, 0) - length < floor:
                 continue
             negative = parent.negative & option.negative

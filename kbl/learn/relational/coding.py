@@ -10,6 +10,8 @@ INEXACT = 16.0
 """The bits that it takes to say that there are misfits at all. They let a few clean examples support a short rule."""
 MISFIT = 10.0
 """The bits that an exact program may spend on each misfit of its rival. A rule for one stray example takes more."""
+_LONGER = 1.3
+"""Nor may it be longer than so many times its rival's description."""
 
 
 class Fit(NamedTuple):
@@ -58,4 +60,4 @@ class Code:
 
     def fit(self, length: float, true: int, false: int) -> Fit:
         bits, misfits = round(length + float(self.with_noise(true, false)), 6), self.positives - true + false
-        return Fit(bits, misfits, max(bits, min(length + MISFIT * misfits, self.without_rules.bits)))
+        return Fit(bits, misfits, max(bits, min(length + MISFIT * misfits, _LONGER * bits, self.without_rules.bits)))

@@ -18,8 +18,8 @@ from kbl.logic.formulas import Compare, Formula, Not, Pred
 from kbl.logic.terms import Value, Var
 from kbl.logic.unify import substitute
 
-LITERAL = 5.0
-"""The bits that it takes to write down one literal."""
+LITERAL, JOIN = 4.0, 2.5
+"""The bits that it takes to write down a literal; fewer for a join from a subject or a key, since there are few such."""
 MOST_ROWS = 400_000
 """Of one table of bindings."""
 EXAMPLE = Var("#example")
@@ -66,7 +66,7 @@ class Join(NamedTuple):
 
     @property
     def bits(self) -> float:
-        return LITERAL
+        return JOIN if self.pattern.bound[0] == 0 or self.pattern.index.unique else LITERAL
 
     @property
     def formula(self) -> Formula:
@@ -144,6 +144,10 @@ def bits_of(body: Body) -> float:
 def literals_in(body: Body) -> int:
     """An equality is written into the other literals, and so is none itself."""
     return sum(c.op != "=" if isinstance(c, Comparison) else c.pattern.literals for c in body)
+
+
+def only_joins(body: Body) -> bool:
+    return all(isinstance(condition, Join) for condition in body)
 
 
 def taking(bindings: Bindings, rows: Array) -> Bindings:

@@ -16,7 +16,7 @@ from kbl.engine.columns.keys import Array
 from kbl.engine.columns.relation import ColumnSet
 from kbl.engine.relations import Positions
 from kbl.learn.relational.background import Background
-from kbl.learn.relational.conditions import LITERAL, Body, Comparison, Join, Pattern, Scale
+from kbl.learn.relational.conditions import JOIN, LITERAL, Body, Comparison, Join, Pattern, Scale
 from kbl.learn.relational.kinds import Column, Kinds
 from kbl.logic.formulas import And, Atom, Not, Pred
 from kbl.logic.terms import Value, Var
@@ -28,6 +28,8 @@ _CATEGORIES = 32
 _NESTED = 60
 """Conditions on a part, such as "has a long car", for each relation that leads to parts."""
 _THRESHOLD = 4.0
+_IN_PLACE = 0.7
+"""A constant in a literal costs less than one on its own: it saves choosing a variable for that place."""
 _PART = Var("#part")
 
 
@@ -100,7 +102,7 @@ class Language:
         if not self.bias.constants or len(codes) < 2:
             return []
         of_kind = len(self.kinds.of_kind(self.kinds.of[origin]))
-        are_categories = len(codes) <= _CATEGORIES and (of_kind <= _CATEGORIES or counts.mean() >= 8)
+        are_categories = len(codes) <= _CATEGORIES and (of_kind <= _CATEGORIES or (counts.mean() >= 8 and 2 * len(codes) <= of_kind))
         frequent = codes[counts >= (2 if are_categories else max(3 * counts.mean(), len(column) / _CATEGORIES))]
         values = decode(frequent, self.background.book)
         found = map(Constant, values, frequent.tolist(), itertools.repeat(math.log2(len(codes))))
@@ -155,7 +157,7 @@ class Language:
                 rows = plain.relation.where(((position, code),))
                 atom = substitute(plain.formula, {slots[position]: value})
                 negatable = plain.negatable and (pred, position) not in self.kinds.measures
-                yield Pattern(pred, rows, plain.bound, atom, LITERAL + bits, negatable=negatable)
+                yield Pattern(pred, rows, plain.bound, atom, LITERAL + _IN_PLACE * bits, negatable=negatable)
 
     def _nested(self, link: Pattern) -> Iterator[Pattern]:
         """`has_car(x, c) ∧ long(c)` as one test of `x`, so that it can be negated; and the same with `¬long(c)`."""
@@ -174,7 +176,7 @@ class Language:
             for mask, condition in [(has, test), (~has, Not(test))][: 1 + probe.negatable]:
                 if mask.any() and not mask.all():
                     rows: ColumnSet = link.relation.keeping(mask)
-                    bits = LITERAL + probe.bits + (condition is not test)
+                    bits = JOIN + probe.bits + (condition is not test)
                     yield Pattern(link.pred, rows, link.bound, And((to_part, condition)), bits, 2, negatable)
 
 

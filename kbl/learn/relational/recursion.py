@@ -30,6 +30,7 @@ from kbl.learn.relational.conditions import (
     Join,
     bits_of,
     literals_in,
+    only_joins,
     taking,
 )
 from kbl.learn.relational.effort import Effort
@@ -74,13 +75,13 @@ class Recursion:
         self._order = itertools.count()
         self._seen: set[frozenset[Step]] = set()
         self._least = math.inf
-        self._leaders: dict[Steps, Search] = {}
-        """The steps that have done best, while they have."""
+        self._leader: tuple[Steps, Search | None] = (), None
+        """The steps that have done best, with the search for their base rules."""
 
     def propose(self, table: Table) -> None:
         """Queue the steps that lead from the head's variables to others of the same kinds in this table."""
         language = self._language
-        if len(table.body) > _JOINS or not all(isinstance(condition, Join) for condition in table.body):
+        if len(table.body) > _JOINS or not only_joins(table.body):
             return
         guards = self._guards(table)
         for branch in [None, *(table.branches if not table.body else ())]:
@@ -92,20 +93,22 @@ class Recursion:
                 if len(table.body) + needs.bit_count() + len(last) > _JOINS or call == language.head:
                     continue
                 step = Step((*table.body, *table.joins_in(needs), *last), call)
-                if len(set(call)) == len(call) and step not in self._guarded and _is_lean(step, language.head) and self._fits(step):
+                if len(set(call)) == len(call) and _is_lean(step, language.head) and self._fits(step):
                     variants = (Step((*table.body, *table.joins_in(needs | g.needs), *last, g.test), call) for g in guards)
                     self._enter(step, [own for own in variants if self._fits(own)])
 
     def _enter(self, step: Step, guarded: list[Step]) -> None:
         distance = self._distance(step)
-        self._push(distance, (step,))
-        for place, own in enumerate(guarded):
-            self._push(distance + len(own.body) - len(step.body) + place / 2, (own,))
-        if distance == 1:  # mothers beside fathers
-            for other in self._guarded:
+        if step not in self._guarded:
+            self._push(distance, (step,))
+            for other in self._guarded if distance == 1 else ():  # mothers beside fathers
                 if self._distance(other) == 1 and self._kept(other) == self._kept(step):
                     self._push(1.8, (other, step))
+        for place, own in enumerate(guarded[:_GUARDS]):
+            self._push(distance + len(own.body) - len(step.body) + place / 2, (own,))
         self._guarded[step] = guarded
+        if step in self._leader[0]:
+            self._extend(self._leader[0])
 
     def _kept(self, step: Step) -> list[bool]:
         return list(map(operator.is_, step.call, self._language.head))
@@ -123,7 +126,7 @@ class Recursion:
         return literals_in(step.body) < self._language.bias.conditions
 
     def _guards(self, table: Table) -> list[Option]:
-        """The tests that most positive examples pass and most negative ones fail."""
+        """The tests that most positive examples pass and most negative ones fail; then the shortest of new variables."""
 
         def merit(option: Option) -> float:
             true, false = (
@@ -133,7 +136,9 @@ class Recursion:
             return 2 * true - false - 1 - (option.bits / LITERAL + option.needs.bit_count()) / 30
 
         self._effort.spend(3 * len(table.options))
-        return [option for option in heapq.nlargest(_GUARDS, table.options, key=merit) if merit(option) > -0.2]
+        telling = [option for option in heapq.nlargest(_GUARDS, table.options, key=merit) if merit(option) > -0.2]
+        head = set(self._language.head)
+        return telling + [option for option in table.options if head.isdisjoint(option.test.inputs)][: 2 * _GUARDS]
 
     def _push(self, priority: float, steps: Steps) -> None:
         heapq.heappush(self._waiting, (priority, next(self._order), steps))
@@ -148,7 +153,7 @@ class Recursion:
         room = bound - sum(step.bits for step in steps)
         if room <= LITERAL or len(steps) >= (self._language.bias.rules or len(steps) + 1):
             return None
-        if search := self._leaders.get(steps):
+        if steps == self._leader[0] and (search := self._leader[1]):
             if not search.advance(room):
                 return None
         elif frozenset(steps) not in self._seen and (subgoals := self._subgoals(steps)):
@@ -158,9 +163,10 @@ class Recursion:
             return None
         bits = search.selection.fit(search.selection.best, bound - room).bits
         if bits < self._least:
-            self._least, self._leaders = bits, {steps: search}
-            self._extend(steps)
-        if steps in self._leaders:
+            if steps != self._leader[0]:
+                self._extend(steps)
+            self._least, self._leader = bits, (steps, search)
+        if steps == self._leader[0]:
             self._push(priority + 0.25, steps)
         return steps, search
 

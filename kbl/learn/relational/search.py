@@ -23,6 +23,7 @@ from kbl.learn.relational.conditions import (
     Join,
     bits_of,
     literals_in,
+    only_joins,
     satisfying,
 )
 from kbl.learn.relational.effort import Effort, Turns
@@ -36,6 +37,7 @@ _WIDENING = 2.0
 
 Source = tuple[Body, Scope]
 """What a table is made from."""
+_START: Source = (), NARROW
 
 
 class Node(NamedTuple):
@@ -65,7 +67,7 @@ class Search:
         self._language, self._root, self._code, self._effort = language, root, code, effort
         self.selection = Selection(code, (language.bias.rules or code.positives) - steps, effort)
         self.on_table: Callable[[Table], object] = lambda table: None
-        self._simplest: list[Node] = [Node(0, 0, ((), NARROW), 0)]
+        self._simplest: list[Node] = [Node(0, 0, _START, 0)]
         self._promising: list[Node] = []
         self._revisits: list[tuple[Source, Goal]] = []
         self._turns, self._order, self._explored = Turns(effort), itertools.count(), 0
@@ -120,7 +122,7 @@ class Search:
         self._explored += 1
         table, goals = self._table(body, scope), self._goals()
         self.on_table(table)
-        for source, step in self._successors(body, table):
+        for source, step in self._successors(body, table) if only_joins(body) else ():
             heapq.heappush(self._simplest, Node(node.distance + step, next(self._order), source, node.distance + step))
         for goal in *goals[:2], goals[2 + self._explored % (len(goals) - 2)]:
             self._aim(node.source, goal, node.distance)
@@ -129,8 +131,9 @@ class Search:
     def _goals(self) -> list[Goal]:
         """To extend the best program, to extend the pure one, to start afresh, and to replace each rule."""
         best, pure = self.selection.best, self.selection.pure
-        is_exact = not self.selection.fit(best).misfits
-        others = [Goal((), True), *(Goal(own, is_exact) for own in [(), *(without(best, place) for place in best)])]
+        others = [Goal((), True), Goal((), False), *(Goal(without(best, place), best == pure) for place in best)]
+        if not self.selection.fit(pure).misfits:
+            others += (Goal(without(pure, place), True) for place in pure)
         return [Goal(best, False), Goal(pure, True), *dict.fromkeys(others)]
 
     def _plan_revisits(self, latest: Source) -> None:
@@ -139,9 +142,10 @@ class Search:
             return
         self._programs, self._revisits = (best, pure), []
         for number, goal in enumerate(self._goals()):
-            places = goal.beside if number < 2 else [place for place in best if place not in goal.beside]
-            self._revisits += ((source, goal) for source in [latest, *map(self._sources.__getitem__, places)])
-        for place in best:
+            program = pure if goal.pure else best
+            places = goal.beside if number < 2 else [place for place in program if place not in goal.beside]
+            self._revisits += ((own, goal) for own in [_START, latest, *map(self._sources.__getitem__, places)])
+        for place in *best, *pure:
             self._offer_shorter(place)
 
     def _revisit(self) -> None:

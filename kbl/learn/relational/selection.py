@@ -83,7 +83,7 @@ class _Descent:
 
     def improve(self, new: list[int], rival: Chosen = ()) -> None:
         """Take in a new rule, then keep replacing one rule by whatever does its job best."""
-        starts = [rival, *(self._trimmed((*self.chosen, place), place) for place in new)]
+        starts = [self._trimmed(rival), *(self._trimmed((*self.chosen, place), place) for place in new)]
         while (best := min([self.chosen, *starts], key=self._cost)) != self.chosen:
             self.chosen = best
             starts = [self._filled(best), *(self._filled(without(best, place), place) for place in best)]
@@ -144,6 +144,7 @@ class Selection:
     def offer(self, candidates: Iterable[Candidate]) -> list[int]:
         """Choose again, with these as well. Gives the places of those that are new."""
         if new := self.pool.add(candidates):
+            before = self._pure.chosen
             self._pure.improve([place for place in new if not self.pool.candidates[place].negative])
-            self._noisy.improve(new, self._pure.chosen)
+            self._noisy.improve(new, self._pure.chosen if self._pure.chosen != before else ())
         return new

@@ -16,6 +16,7 @@ import numpy as np
 from kbl.engine.columns.keys import Array, run_starts
 from kbl.learn.relational.conditions import (
     EXAMPLE,
+    JOIN,
     LITERAL,
     Bindings,
     Body,
@@ -43,9 +44,11 @@ class Scope(NamedTuple):
     tests: int
     depth: int
     """Tests in one rule."""
+    trials: int
+    """Conjunctions of each length."""
 
 
-GLANCE, NARROW, WIDE = Scope(1, 60, 2), Scope(4, 200, 6), Scope(30, 2000, 12)
+GLANCE, NARROW, WIDE = Scope(1, 60, 2, 500), Scope(4, 200, 6, 2000), Scope(30, 2000, 12, 8000)
 
 
 class Option(NamedTuple):
@@ -200,7 +203,7 @@ class Table:
         return list(shortest.values())
 
     def _length(self, test: Test) -> float:
-        return test.bits + LITERAL * self.needs_of(test.inputs).bit_count()
+        return test.bits + JOIN * self.needs_of(test.inputs).bit_count()
 
     def _negation(self, option: Option) -> Option:
         failing = ~(option.positive | option.negative << self._split)
