@@ -14,6 +14,8 @@ def crowded_cells(
 ) -> Iterator[tuple[Row, Collection[Row]]]:
     """Each suspect whose cell has several values, with all the rows of that cell. `position` holds the value."""
     key = tuple(i for i in range(arity) if i != position)
+    if relation.memo().get(("unique", key)):  # a table's keys are checked as it is read
+        return
     if key and len(relation) > SMALL and hasattr(relation, "by_key") and relation.by_key(key).unique:
         return
     for row in (row for rows in suspects for row in rows):
