@@ -18,7 +18,7 @@ from kbl.learn.tabular.dataset import Dataset
 from kbl.learn.tabular.lists import Judge, deciding
 from kbl.logic.learned import Learned
 
-_FEWEST_TO_TELL = 5
+_FEWEST_TO_TELL, _TOLERANCE = 5, 0.05
 _CONSIDERED, _FRESH = 3000, 0.3
 
 
@@ -28,12 +28,13 @@ class Tested(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        """A rule is confirmed if, on the held-out rows, its conclusion is surely commoner with its conditions."""
+        """Confirmed if its held-out confidence is clearly above chance, and not clearly below what was mined."""
         rule = self.held_out
         if rule.covers < _FEWEST_TO_TELL:
             return "untested"
-        least = least_confidence(np.array(rule.covers), np.array(rule.holds))
-        return "confirmed" if least > rule.usual / rule.rows else "not confirmed"
+        holding, failing = least_confidence(np.array(rule.covers), np.array([rule.holds, rule.covers - rule.holds]))
+        sound = holding > rule.usual / rule.rows and 1 - failing >= self.mined.confidence - _TOLERANCE
+        return "confirmed" if sound else "not confirmed"
 
 
 def best_tested(mined: Mined, held_out: Transactions, count: int, without: str | None = None) -> list[Tested]:

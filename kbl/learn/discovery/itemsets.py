@@ -12,8 +12,6 @@ Array: TypeAlias = np.ndarray[Any, Any]
 _CACHED_WORDS = 1 << 15
 """Intersections are made this many words at a time, which stay in the processor's cache."""
 _BATCH_WORDS = 1 << 21
-_WORDS_AN_ITEMSET = 5_000
-"""How much intersecting the limit on itemsets also allows."""
 
 
 class Level(NamedTuple):
@@ -36,7 +34,10 @@ def pack(flags: Array) -> Array:
 
 def unpack(bits: Array) -> Array:
     """The positions of the bits that are set."""
-    return np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little"))
+    words = np.flatnonzero(bits)
+    places = np.flatnonzero(np.unpackbits(bits[words].view(np.uint8), bitorder="little").view(bool))
+    positions: Array = 64 * words[places >> 6] + (places & 63)
+    return positions
 
 
 def ones(bits: Array) -> Array:
@@ -45,15 +46,17 @@ def ones(bits: Array) -> Array:
 
 
 class Itemsets:
-    """Every set of at most `size` items that at least `least` rows have. `bits` holds the rows of each item."""
+    """Every set of at most `size` items that at least `least` rows have. `bits` holds the rows of each item.
 
-    def __init__(self, bits: Array, least: int, limit: int, size: int | None = None) -> None:
+    Raises `TooManyItemsets` past `limit` itemsets, or `work` words of intersections.
+    """
+
+    def __init__(self, bits: Array, least: int, limit: int, size: int | None = None, work: float = np.inf) -> None:
         counts = ones(bits)
         rarest_first = np.argsort(counts, kind="stable")
         self.items = rarest_first[counts[rarest_first] >= least]
         """The row of `bits` for each item number in `levels`. Rare items go first, which keeps the candidates few."""
-        self._least, self._size, self._room = least, size, limit
-        self._work = limit * _WORDS_AN_ITEMSET
+        self._least, self._size, self._room, self._work = least, size, limit, work
         self._found: list[list[Level]] = []
         self._totals: list[int] = []
         singles = Level(np.zeros(len(self.items), np.int64), np.arange(len(self.items)), counts[self.items])
@@ -88,12 +91,29 @@ class Itemsets:
         if depth + 1 == self._size:
             return
         partners = np.searchsorted(batch.parent, batch.parent, side="right") - np.arange(1, len(bits) + 1)
-        self._work -= int(partners.sum()) * bits.shape[1]
-        if self._work < 0:
-            raise TooManyItemsets
+        if not depth:
+            partners[: self._extend_rare(batch.count, bits)] = 0
+        self._spend(int(partners.sum()) * bits.shape[1])
         for left, right in _pairs(partners, min(_BATCH_WORDS // bits.shape[1], 1 << 15)):
             kept, counts, joined = self._frequent(bits, left, right)
             self._extend(depth + 1, Level(first + left[kept], batch.item[right[kept]], counts), joined)
+
+    def _extend_rare(self, counts: Array, bits: Array) -> int:
+        """A rare item meets few others, and most of its words are zero: skip both. Returns how many items are rare."""
+        rare = int(counts.searchsorted(0.7 * bits.shape[1]))
+        for item, meetings in enumerate(_meetings(bits[:rare]) if rare else ()):
+            partners = np.append(np.flatnonzero(meetings >= self._least), np.arange(rare, len(bits)))
+            partners, words = partners[partners > item], np.flatnonzero(bits[item])
+            self._spend(len(partners) * len(words))
+            both = bits[partners[:, None], words] & bits[item, words]
+            kept = np.flatnonzero((shared := ones(both)) >= self._least)
+            self._extend(1, Level(np.full(len(kept), item), partners[kept], shared[kept]), both[kept])
+        return rare
+
+    def _spend(self, words: int) -> None:
+        self._work -= words
+        if self._work < 0:
+            raise TooManyItemsets
 
     def _frequent(self, bits: Array, left: Array, right: Array) -> tuple[Array, Array, Array]:
         """Which intersections have enough rows, how many each has, and which."""
@@ -107,6 +127,18 @@ class Itemsets:
             survivors.append(both.compress(counts[part] >= self._least, axis=0))
         kept = np.flatnonzero(counts >= self._least)
         return kept, counts[kept], np.concatenate(survivors)
+
+
+def _meetings(bits: Array) -> Iterator[Array]:
+    """For each item, how many rows it shares with each. Counted from the items of its own rows."""
+    rows_of = list(map(unpack, bits))
+    rows = np.concatenate(rows_of)
+    by_row = np.repeat(np.arange(len(bits)), list(map(len, rows_of)))[rows.argsort()]
+    sizes = np.bincount(rows)
+    ends = sizes.cumsum()
+    for own in rows_of:
+        positions = np.repeat(ends[own] - sizes[own].cumsum(), sizes[own])
+        yield np.bincount(by_row[positions + np.arange(len(positions))], minlength=len(bits))
 
 
 def _pairs(partners: Array, batch: int) -> Iterator[tuple[Array, Array]]:

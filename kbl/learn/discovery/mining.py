@@ -16,9 +16,10 @@ from kbl.learn.discovery.itemsets import Array, Itemsets, TooManyItemsets, ones
 from kbl.logic.errors import LearningError
 
 MAX_ITEMSETS = 1_000_000
+_MAX_WORK = 1e10
+"""Words of intersections, which take about a second for each 1e9."""
 _COMFORTABLE = 50_000
 """With no support given, it goes down while there are at most this many itemsets."""
-_LOWEST = 0.01
 _SUPPORTS = (
     1,
     0.95,
@@ -134,13 +135,16 @@ def frequent(among: Transactions, support: float | None, size: int | None = None
     """The itemsets of at most `size` items. Too low a support is refused, with one that works."""
     if support is None:
         size, too_few = size or 4, min(4, max(1, len(among) // 10))
-        support = _lowest(among, max(_LOWEST, (too_few + 0.01) / len(among)), size, _COMFORTABLE) or 1
+        floor = 0.001 if among.items and among.items[0].family.kind == "basket" else 0.01
+        support = _lowest(among, max(floor, (too_few + 0.01) / len(among)), size, _COMFORTABLE) or 1
     with suppress(TooManyItemsets):
-        if (step := _sampling_step(among, support)) > 3:
-            _itemsets(among, support, size, 2 * MAX_ITEMSETS, step)
+        # In a long table, a sample at a support no lower shows an explosion in an eighth of the time.
+        trial = max(support, 8 * _SAMPLE_HITS / len(among))
+        if (step := _sampling_step(among, trial)) > 3:
+            _itemsets(among, trial, size, 2 * MAX_ITEMSETS, step)
         return Frequent(among, _itemsets(among, support, size, MAX_ITEMSETS), support)
     workable = _lowest(among, support * 1.01, size, MAX_ITEMSETS // 4)
-    message = f"a support of {support:g} gives more itemsets than can be mined; the limit is {MAX_ITEMSETS:,}"
+    message = f"a support of {support:g} gives too many itemsets to try or to keep (at most {MAX_ITEMSETS:,})"
     hint = f"a support of {workable:g} works; or allow fewer conditions" if workable else "allow fewer conditions"
     raise LearningError.of("support-too-low", message, hint=hint)
 
@@ -170,4 +174,5 @@ def _itemsets(among: Transactions, support: float, size: int | None, limit: int,
     if _rows_for(support, len(among)) < among.fewest:
         raise TooManyItemsets
     mined = among.mined[::step]
-    return Itemsets(among.bits[:, ::step] & mined, _rows_for(support, int(ones(mined))), limit, size)
+    work = _MAX_WORK * max(limit / MAX_ITEMSETS, 0.2) / step
+    return Itemsets(among.bits[:, ::step] & mined, _rows_for(support, int(ones(mined))), limit, size, work)

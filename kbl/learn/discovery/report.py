@@ -95,7 +95,7 @@ def _data(found: Discovery) -> Iterator[Markup]:
 
 def _prediction(model: Model) -> Iterator[Markup]:
     classes, held = model.data.classes, not model.training.all()
-    yield _note(f"Read from the top: the first rule that fits a row decides its {show_name(classes.name)}.")
+    yield _note(f"Read from the top: the first rule that fits a row decides the value of {show_name(classes.name)}.")
     rows = [
         (
             number,
@@ -119,7 +119,8 @@ def _associations(found: Discovery) -> Iterator[Markup]:
     yield _note(
         "These are tendencies, not facts. Support is the share of rows with both sides. Confidence is how often the "
         "right side holds where the left does, and lift how many times commoner that is than usual. A rule is "
-        "confirmed if its lift on the held-out rows is clearly above 1; if not, it is left out of the knowledge."
+        "confirmed if, on the held-out rows, its lift is clearly above 1 and its confidence has not clearly fallen. "
+        "One that is not confirmed is left out of the knowledge."
     )
     rows = []
     for label, one in found.associations.items():

@@ -16,6 +16,14 @@ def subsets(items, sizes):
     return [frozenset(subset) for size in sizes for subset in combinations(items, size)]
 
 
+def listed(found):
+    return {
+        frozenset(found.members(depth, index)): count
+        for depth, level in enumerate(found.levels)
+        for index, count in enumerate(level.count)
+    }
+
+
 @settings(max_examples=60)
 @given(st.integers(0, 10**6), st.integers(1, 150), st.integers(1, 7), st.sampled_from([1, 5, 1 << 21]))
 def test_itemsets_and_rules_are_those_of_brute_force(seed, rows, items, batch):
@@ -29,11 +37,7 @@ def test_itemsets_and_rules_are_those_of_brute_force(seed, rows, items, batch):
     counts = {subset: flags[list(subset)].all(axis=0).sum() for subset in subsets(range(items), range(size + 1))}
     frequent = {subset: count for subset, count in counts.items() if subset and count >= least}
     assert len(found) == len(frequent)
-    assert frequent == {
-        frozenset(found.members(depth, index)): count
-        for depth, level in enumerate(found.levels)
-        for index, count in enumerate(level.count)
-    }
+    assert listed(found) == frequent
 
     def confidence(conditions, conclusion):
         return counts[conditions | {conclusion}] / counts[conditions]
@@ -54,3 +58,12 @@ def test_the_limit_is_exact():
     assert len(Itemsets(bits, 1, 1023)) == 1023
     with pytest.raises(TooManyItemsets):
         Itemsets(bits, 1, 1022)
+
+
+def test_rare_items_in_a_long_table_are_counted_right():
+    random = np.random.default_rng(0)
+    flags = random.random((8, 5000)) < np.array([[0.002]] * 5 + [[0.5]] * 3)
+    flags[:4, random.integers(5000, size=12)] = True
+    found = Itemsets(pack(flags), 3, 1000)
+    counts = {subset: flags[list(subset)].all(axis=0).sum() for subset in subsets(range(8), range(1, 9))}
+    assert listed(found) == {subset: count for subset, count in counts.items() if count >= 3}
