@@ -107,6 +107,10 @@ class CoreRule:
         self.readings = [goal for goal in self.body if isinstance(goal, READING)]
 
     @property
+    def calls_python(self) -> bool:
+        return any(type(goal) is Apply and goal.builtin.external for goal in self.body)
+
+    @property
     def variables(self) -> list[Var]:
         terms = itertools.chain(self.args, *(goal.terms for goal in self.body))
         return list(dict.fromkeys(term for term in terms if type(term) is Var))

@@ -91,11 +91,11 @@ class Definitions:
     def _build(self, pred: Pred) -> list[CoreRule]:
         base, _, role = pred.role.rpartition("/")
         if role == "rows":
-            return self._row_rules(pred)
+            return self._row_rules(pred) if pred in self._tables else []
         if role == "unstated":
             column = Pred(pred.name, 2)
             empty = Absent(stated(column), (_KEY, None))
-            owners = self.vocabulary.columns[column]
+            owners = self.vocabulary.columns.get(column, ())
             return [CoreRule(pred, (_KEY,), (Match(self._rows_pred(table), (_KEY,)), empty)) for table in owners]
         if role == "clash":
             return self._clash_rules(Pred(pred.name, pred.arity, base))

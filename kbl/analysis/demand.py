@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kbl.analysis.core import (
     READING,
     Apply,
+    Arg,
     Build,
     CoreRule,
     Goal,
@@ -58,6 +59,8 @@ class Rewritten:
     rules: dict[Pred, list[CoreRule]] = field(default_factory=dict)
     uses: dict[Pred, Use] = field(default_factory=dict)
     """By the name of their answers."""
+    calls: dict[Use, None] = field(default_factory=dict)
+    """Uses whose answers are left to the caller to supply."""
     relied_on: set[Pred] = field(default_factory=set)
     """Derived predicates that were taken as already computed."""
 
@@ -78,7 +81,9 @@ class Demand:
         self._complete, self._focus = complete, focus
         self._whole: set[Pred] = set()
 
-    def rewrite(self, root: Use) -> Rewritten:
+    def rewrite(self, root: Use, one_level: bool = False) -> Rewritten:
+        """With `one_level`, only the root is defined: what it asks of others is derived, but not their answers."""
+        self._one_level = one_level
         while True:
             self._result = Rewritten(self._use(root.pred, root.bound, root.single), root.wanted.as_role("seeds"))
             self._waiting: list[Use] = []
@@ -109,6 +114,8 @@ class Demand:
             return
         if use.pred in self._complete:
             self._result.relied_on.add(use.pred)
+        elif self._one_level and use != self._result.root:
+            self._result.calls[use] = None
         else:
             self._result.uses[use.answers] = use
             self._waiting.append(use)
@@ -152,8 +159,8 @@ class Demand:
                         positions = positions_bound(goal.args, bound - computed)
                 use = self._use(goal.pred, positions, variables_in(pick(goal.args, positions)) <= fixed)
                 self._need(use)
-                if use.bound:
-                    self._emit(CoreRule(use.wanted, pick(goal.args, use.bound), tuple(body), rule.source))
+                if asked := pick(goal.args, use.bound):
+                    self._emit(CoreRule(use.wanted, asked, self._filter(body, asked, use, bool(start)), rule.source))
                     goal = replace(goal, pred=use.answers)
             new = goal.variables - bound
             builds = type(goal) is Apply or (type(goal) is Build and goal.result in new)
@@ -165,6 +172,20 @@ class Demand:
             body.append(goal)
         return tuple(body)
 
+    def _filter(self, before: list[Goal], asked: tuple[Arg, ...], use: Use, started: bool) -> tuple[Goal, ...]:
+        """The goals that select what a callee is asked for.
+
+        Waiting for the answers of earlier calls ties caller and callees into one large recursion. For a cheap callee
+        that costs more than it saves, so it does without them if it can.
+        """
+        if not started or self._is_costly(use.pred) or not variables_in(asked) <= before[0].variables:
+            return tuple(before)
+        return tuple(
+            goal
+            for goal in before
+            if goal is before[0] or (type(goal) is Apply and goal.variables <= before[0].variables)
+        )
+
     def _has_lead(self, goals: Sequence[Goal], own: Container[Pred]) -> bool:
         """Whether a rule that is computed whole has anything to pass on. Most have not, and need no ordering."""
         readings = [goal for goal in goals if isinstance(goal, READING)]
@@ -174,7 +195,7 @@ class Demand:
         return constants and any(goal.pred not in own and self._is_costly(goal.pred) for goal in readings)
 
     def _is_costly(self, pred: Pred) -> bool:
-        return pred not in self._complete and self._components[pred].rests_on_recursion
+        return pred not in self._complete and self._components[pred].costly
 
     def _is_tail_call(self, use: Use) -> bool:
         """Whether each recursive call comes last and hands its answers back unchanged."""

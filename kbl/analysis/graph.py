@@ -61,7 +61,10 @@ class Component:
     def __init__(self, preds: tuple[Pred, ...], rules: RuleSet, below: Sequence[Component], recursive: bool) -> None:
         self.preds, self.recursive, self._rules = preds, recursive, rules
         self.level: int = 1 + max((component.level for component in below), default=0)
-        self.rests_on_recursion: bool = recursive or any(component.rests_on_recursion for component in below)
+        self.costly: bool = (
+            recursive or any(c.costly for c in below) or any(r.calls_python for r in rules.rules(preds[0]))
+        )
+        """Whether it rests on recursion or on Python code, so that needless calls are worth avoiding."""
 
     @cached_property
     def inventing(self) -> bool:

@@ -43,9 +43,9 @@ def unless_any(soft: list[Arg], goals: list[Goal], otherwise: list[Goal]) -> lis
 
 
 class PossibleRule:
-    """`inputs` are the head positions that the caller fills, perhaps with ANY; they are handed back unchanged."""
+    """`inputs` are the head positions that the caller fills, the `soft` ones perhaps with ANY, and gets back."""
 
-    def __init__(self, rule: CoreRule, inputs: tuple[int, ...], program: ThreeValued) -> None:
+    def __init__(self, rule: CoreRule, inputs: tuple[int, ...], soft: tuple[int, ...], program: ThreeValued) -> None:
         self.body: list[Goal | Choice] = []
         self._rule, self._program = rule, program
         self._faulty = program.is_faulty(rule)
@@ -54,7 +54,7 @@ class PossibleRule:
         self._serial = 0
         self._seen: list[tuple[Goal, list[Arg]]] = []
 
-        given = {position: self._target(rule.args[position], wild=True) for position in inputs}
+        given = {position: self._target(rule.args[position], wild=position in soft) for position in inputs}
         self._translate()
         self.args = tuple(given[i] if i in given else self._value(arg) for i, arg in enumerate(rule.args))
         self.wild = {i for i, arg in enumerate(self.args) if arg in self._soft and i not in given}
@@ -91,10 +91,12 @@ class PossibleRule:
             self._current[var] = var
         return bool(loose)
 
-    def _looseness(self, goal: Goal) -> int:
-        if type(goal) is Apply and goal.builtin is ANYTHING:
-            return 2
-        return type(goal) is Match and goal.pred in self._program.uncertain
+    def _looseness(self, goal: Goal) -> tuple[bool, ...]:
+        """Goals that are linked to what is known come first, and among them those that give firm values."""
+        if type(goal) is not Match:
+            return (type(goal) is Apply and goal.builtin is ANYTHING,)
+        bound = positions_bound(goal.args, self._current)
+        return False, goal.variables.isdisjoint(self._current), not self._program.wild(goal.pred).issubset(bound)
 
     def _value(self, arg: Arg) -> Arg:
         return self._current.get(arg, arg) if type(arg) is Var else arg
@@ -161,16 +163,17 @@ class PossibleRule:
     def _match(self, goal: Match, exactly: bool = False) -> None:
         program, pred = self._program, goal.pred
         bound = positions_bound(goal.args, set(self._current))
-        wild = program.wild(pred)
-        loose = tuple(i for i in bound if i in wild or self._value(goal.args[i]) in self._soft)
-        firm = tuple(i for i in bound if i not in loose)
-        # Two ANYs in one row may stand for the same value, which the predicate can tell only if it is given the one.
-        inputs = tuple(i for i in loose if len(wild) > 1 and self._value(goal.args[i]) not in self._soft)
-        if exactly or not program.modes.can_call(pred, firm):
-            inputs = loose
-        wild = program.wild(pred, inputs)
+        soft = tuple(i for i in bound if self._value(goal.args[i]) in self._soft)
+        firm = [i for i in bound if i not in soft]
+        inputs = program.inputs_for(pred, firm)
+        if exactly or not program.modes.can_call(pred, tuple(firm)):
+            inputs = tuple(sorted(inputs + soft))
+        elif program.is_plain_column(pred):
+            inputs = ()
+        soft = tuple(i for i in soft if i in inputs)
+        wild = program.wild(pred, inputs, soft)
         args = [self._value(arg) if i in inputs else self._target(arg, i in wild) for i, arg in enumerate(goal.args)]
-        self.body.append(Match(program.possible(pred, inputs), tuple(args)))
+        self.body.append(Match(program.possible(pred, inputs, soft), tuple(args)))
         if (wild or inputs) and not exactly and not program.is_plain_column(pred):
             # A row with ANY only says that some value may do, so the value that it meets is checked afterwards.
             met = [arg if i in wild or i in inputs else self._value(goal.args[i]) for i, arg in enumerate(args)]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from kbl.analysis.core import Apply, CoreRule, Goal, Match, pick, placeholders
+from kbl.analysis.core import CoreRule, Goal, Match, pick, placeholders
 from kbl.analysis.demand import Rewritten, Use
 from kbl.analysis.graph import Components, callees, invents, ordered_components
 from kbl.logic.formulas import Pred
@@ -44,7 +44,7 @@ class Stage:
 
     @property
     def calls_python(self) -> bool:
-        return any(type(goal) is Apply and goal.builtin.external for rule in self.rules for goal in rule.body)
+        return any(rule.calls_python for rule in self.rules)
 
     @property
     def carried(self) -> int | None:

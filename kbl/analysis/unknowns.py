@@ -9,7 +9,7 @@ too, so that a query is known to rest on one exactly when it leaves an answer un
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kbl.analysis.choices import Choice, expand
@@ -17,12 +17,15 @@ from kbl.analysis.core import Absent, Apply, Arg, CoreRule, Goal, Match, Reduce,
 from kbl.analysis.definitions import Definitions
 from kbl.analysis.graph import Downstream
 from kbl.analysis.lowering import unstated
-from kbl.analysis.modes import Call, Modes
+from kbl.analysis.modes import Modes
 from kbl.analysis.possible import ANYTHING, PossibleRule, unless_any
 from kbl.logic.builtins import forgiving
 from kbl.logic.formulas import Pred
 from kbl.logic.statements import Rule
 from kbl.logic.terms import ANY
+
+Positions = tuple[int, ...]
+Call = tuple[Pred, Positions, Positions]
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class ThreeValued:
         self._vocabulary = definitions.vocabulary
         self._closed = frozenset() if doubts.through_closed else self._vocabulary.closed
         self.uncertain = Downstream(definitions, self._is_source, self._closed)
+        self._rests_on_open = Downstream(definitions, self._vocabulary.open.__contains__, self._closed)
         self._clashing = dict(doubts.clashing)
         self._rules: dict[Pred, Sequence[CoreRule]] = {}
         self._wild: dict[Call, frozenset[int]] = {}
@@ -97,7 +101,7 @@ class ThreeValued:
         if pred in self._vocabulary.open and None not in args and pred not in self._vocabulary.value_positions:
             doubted = [Absent(self._clashing[pred], args)] if pred in self._clashing else []
             return [Match(pred.denial, args, shown=goal.shown), *doubted]
-        inputs = tuple(i for i in sorted(self.wild(pred)) if args[i] is not None)
+        inputs = self.inputs_for(pred, [i for i, arg in enumerate(args) if arg is not None])
         if inputs == (1,) and self.is_plain_column(pred):
             return [replace(goal, pred=self.possible(pred)), Absent(self.possible(pred), (args[0], ANY))]
         return [replace(goal, pred=self.possible(pred, inputs))]
@@ -115,23 +119,31 @@ class ThreeValued:
 
     def _undecided_rules(self, pred: Pred) -> list[CoreRule]:
         each, row = self._aggregated[pred].pred, placeholders(self._aggregated[pred].pred.arity)
-        inputs = tuple(i for i in sorted(self.wild(each)) if i < pred.arity)
+        inputs = self.inputs_for(each, range(pred.arity))
         soft = [row[i] for i in sorted(self.wild(each, inputs))]
         body = [Match(self.possible(each, inputs), row), *self.not_certain(each, row, soft)]
         return self._keep(expand(pred, row[: pred.arity], body, None), pred)
 
-    def possible(self, pred: Pred, inputs: tuple[int, ...] = ()) -> Pred:
-        """The possible copy of a predicate. The caller fills `inputs`, and may fill them with ANY."""
-        if not inputs and pred not in self.uncertain:
-            return pred
-        self.wild(pred, inputs)
-        return pred.as_role("possible" + ",".join(map(str, inputs)))
+    def inputs_for(self, pred: Pred, bound: Iterable[int]) -> Positions:
+        """The bound positions that a possible copy should be told about.
 
-    def wild(self, pred: Pred, inputs: tuple[int, ...] = ()) -> frozenset[int]:
+        Told nothing, it can be listed once for all callers. But what rests on an open predicate is far simpler when
+        it knows its arguments, and only a predicate that is given a value can tell whether that value is ruled out.
+        """
+        return tuple(bound) if pred in self._rests_on_open else tuple([i for i in bound if i in self.wild(pred)])
+
+    def possible(self, pred: Pred, inputs: Positions = (), soft: Positions = ()) -> Pred:
+        """The possible copy of a predicate. The caller fills `inputs`, and may fill the `soft` ones with ANY."""
+        if not soft and pred not in self.uncertain:
+            return pred
+        self.wild(pred, inputs, soft)
+        return pred.as_role("possible" + ",".join(f"{i}{'?' * (i in soft)}" for i in inputs))
+
+    def wild(self, pred: Pred, inputs: Positions = (), soft: Positions = ()) -> frozenset[int]:
         """The positions, other than `inputs`, at which a possible row may hold ANY: a least fixpoint."""
-        if not inputs and pred not in self.uncertain:
+        if not soft and pred not in self.uncertain:
             return frozenset()
-        call = pred, inputs
+        call = pred, inputs, soft
         if call not in self._wild:
             self._wild[call], self._users[call] = frozenset(), set()
             self._unsettled.append(call)
@@ -154,10 +166,10 @@ class ThreeValued:
         finally:
             self._settling = None
 
-    def _translate(self, pred: Pred, inputs: tuple[int, ...]) -> set[int]:
-        head, rules, wild = self.possible(pred, inputs), [], set()
+    def _translate(self, pred: Pred, inputs: Positions, soft: Positions) -> set[int]:
+        head, rules, wild = self.possible(pred, inputs, soft), [], set()
         for rule in self._possible_sources(pred):
-            translated = PossibleRule(rule, inputs, self)
+            translated = PossibleRule(rule, inputs, soft, self)
             rules += expand(head, translated.args, translated.body, rule.source)
             wild |= translated.wild
         self._rules[head] = self._keep(rules, head)

@@ -36,7 +36,9 @@ class Codebook:
         """Give a code to each of these different values that has none."""
         with self._lock:
             codes = self.codes
-            new = [v for v in distinct if v not in codes and not (type(v) is int and 0 <= v <= LARGEST_OWN_CODE)]
+            new = distinct
+            if not codes.keys().isdisjoint(distinct) or int in set(map(type, distinct)):
+                new = [v for v in distinct if v not in codes and not (type(v) is int and 0 <= v <= LARGEST_OWN_CODE)]
             first = -1 - len(self.values)
             self.values += new
             codes.update(zip(new, count(first, -1)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from kbl.analysis.core import storage_key
@@ -11,9 +12,11 @@ from kbl.analysis.stages import Stage
 from kbl.engine.budget import Budget
 from kbl.engine.codebook import Codebook
 from kbl.engine.fixpoint import Fixpoint
+from kbl.engine.little import Fused
 from kbl.engine.program import Program, Scheduler, Variant
 from kbl.engine.relations import EMPTY, SMALL, Positions, Relation, RowSet
 from kbl.engine.schedule import Evaluation, Schedule
+from kbl.engine.tabling import Table, Tables
 from kbl.engine.upkeep import Upkeep
 from kbl.logic.formulas import Pred
 from kbl.logic.limits import Limits
@@ -22,6 +25,8 @@ from kbl.logic.terms import Row
 
 HEAVY = 500
 """A stage that reads or derives this many rows is kept up to date; a lighter one is simply run again."""
+_DEEP = 6
+"""A query over more layers of rules than this is answered from the tables where it can be."""
 
 
 class Kept(NamedTuple):
@@ -46,6 +51,8 @@ class Model:
         self.variant: Variant = earlier.variant if earlier else program.variant
         self._kept: dict[Pred, Kept] = dict(earlier._kept) if earlier else {}
         self._fresh: dict[Pred, Relation] = {}
+        self._tables = Tables()
+        self._fused_results: list[tuple[Fused, tuple[set[Row], ...]]] = []
         self._little: bool | None = None
         self.adopt(program.variant)
 
@@ -86,37 +93,81 @@ class Model:
         if pred in self._kept:
             self._refresh(pred)
             return self._fresh[pred]
+        if not pred.role.startswith("/instance") and (relation := self._on_little(pred)) is not None:
+            return relation
+        use = Use(pred, bound, len(seeds) == 1)
+        if bound and (relation := self._tables.answers(use, seeds)) is not None:
+            return relation
+        if self._tables and self._is_asked_in_passing(pred):
+            return self._from_tables(use, seeds)
+        evaluation, schedule = self.evaluate(use, seeds)
+        return evaluation.relations[schedule.answers]
+
+    def _on_little(self, pred: Pred) -> Relation | None:
+        for fused, results in self._fused_results:
+            if pred in fused.positions:
+                relation = self._fresh[pred] = RowSet(results[fused.positions[pred]])
+                return relation
         if self._little is None:
             self._little = sum(map(len, self.facts.values())) <= SMALL
-        if self._little and (schedule := self.variant.scheduler.shallow_schedule(pred)):
-            stored = {**self.facts, **self.program.remembered} if self.program.remembered else self.facts
-            inputs = {own: stored.get(key, EMPTY) for own, key in schedule.stored}
-            self._fresh.update(schedule.run_on_little(inputs, self.book, Budget(self.limits)))
-            return self._fresh[pred]
-        evaluation, schedule = self.evaluate(Use(pred, bound, len(seeds) == 1), seeds)
-        return evaluation.relations[schedule.answers]  # type: ignore[index]
+        found = self.variant.scheduler.fused(pred) if self._little else None
+        if found is None:
+            return None
+        rows = found.run({**self.facts, **self.program.remembered} if self.program.remembered else self.facts)
+        if rows is None:
+            return self.evaluate(Use(pred), ())[0].relations[pred]
+        self._fused_results.append((found, rows))
+        return self._on_little(pred)
+
+    def _is_asked_in_passing(self, pred: Pred) -> bool:
+        """Explanations ask about one rule after another, all resting on what the first query derived."""
+        with self.program.lock:
+            deep = self.variant.scheduler.components[pred].level > _DEEP
+        return pred.role.startswith("/instance") or (deep and pred.role.startswith("/query"))
+
+    def _from_tables(self, use: Use, seeds: Collection[Row]) -> Relation:
+        """Run only the predicate's own rules. If they ask for something that is not tabled, derive it and run again."""
+        schedule = self.variant.scheduler.schedule(use, self._complete({}), one_level=True)
+        known = {call: self._tables.of(call) for call in schedule.calls}
+        while True:
+            given = {call.answers: table.answers for call, table in known.items()}
+            relations = self._run(schedule, seeds, given).relations
+            for call, table in known.items():
+                if any(row not in table.wanted for row in relations[call.wanted]):
+                    wanted = RowSet([*table.wanted, *relations[call.wanted]])
+                    known[call] = Table(wanted, self.solve(call.pred, call.bound, wanted))
+                    break
+            else:
+                return relations[schedule.answers]
 
     def evaluate(
         self, use: Use, seeds: Collection[Row], scheduler: Scheduler | None = None, given: Mapping[Pred, Relation] = {}
     ) -> tuple[Evaluation, Schedule]:
         """Run one call. Another `scheduler` may add helper rules to this model's, reading the `given` relations."""
         first_proof = scheduler is None and use.single and len(use.bound) == use.pred.arity
-        complete = self._fresh.keys() | self._kept.keys() | given.keys() if self._kept or given else self._fresh.keys()
-        schedule = (scheduler or self.variant.scheduler).schedule(use, complete, first_proof)
-        relations = dict(given)
-        if schedule.seeds:
-            relations[schedule.seeds] = RowSet(seeds)
+        schedule = (scheduler or self.variant.scheduler).schedule(use, self._complete(given), first_proof)
+        evaluation = self._run(schedule, seeds, given)
+        if scheduler is None:
+            self._keep(schedule, evaluation)
+        return evaluation, schedule
+
+    def _complete(self, given: Mapping[Pred, Relation]) -> AbstractSet[Pred]:
+        return self._fresh.keys() | self._kept.keys() | given.keys() if self._kept or given else self._fresh.keys()
+
+    def _run(self, schedule: Schedule, seeds: Collection[Row], given: Mapping[Pred, Relation]) -> Evaluation:
+        relations = {**given, schedule.seeds: RowSet(seeds)}
         for pred in schedule.inputs:
             if pred not in relations:
                 relations[pred] = self.relation(pred)
         with collector_paused():
-            evaluation = schedule.run(relations, self.book, Budget(self.limits))
-        if scheduler is None and schedule.whole:
-            self._keep(schedule, evaluation)
-        return evaluation, schedule
+            return schedule.run(relations, self.book, Budget(self.limits))
 
     def _keep(self, schedule: Schedule, evaluation: Evaluation) -> None:
         relations, whole = evaluation.relations, schedule.whole - evaluation.unfinished
+        for use in () if evaluation.unfinished else schedule.uses:
+            self._tables.add(use, Table(relations[use.wanted], relations[use.answers]))
+        if not whole:
+            return
         self._fresh.update((pred, relations[pred]) for pred in whole)
         plain = whole.union(schedule.inputs)
         for stage in schedule.stages:

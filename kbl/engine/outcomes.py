@@ -16,7 +16,7 @@ from kbl.engine.relations import Positions, Relation, RowSet, matching
 from kbl.logic.builtins import Builtin
 from kbl.logic.formulas import DENIED, Pred
 from kbl.logic.statements import Rule
-from kbl.logic.terms import Row
+from kbl.logic.terms import ANY, Row
 
 T = TypeVar("T")
 
@@ -93,12 +93,17 @@ class Outcomes:
         if len(bound) == pred.arity and len(certain) == len(seeds):
             return Outcome(certain, [])
         with model.program.lock:
-            three_valued = model.variant.three_valued
-            if pred not in three_valued.uncertain:
+            if pred not in model.variant.three_valued.uncertain:
                 return Outcome(certain, [])
-            possible = three_valued.possible(pred, tuple(i for i in bound if i in three_valued.wild(pred)))
-        rows = _select(model.solve(possible, bound, seeds), bound, seeds, pred.arity)
-        return Outcome(certain, list(set(rows).difference(certain)))
+        return Outcome(certain, list(set(self.possible_rows(pred, bound, seeds)).difference(certain)))
+
+    def possible_rows(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Collection[Row]:
+        """The certain rows are among them. A seed may hold ANY. Raises `Fault`."""
+        soft = tuple([position for i, position in enumerate(bound) if any(seed[i] is ANY for seed in seeds)])
+        with self.model.program.lock:
+            three_valued = self.model.variant.three_valued
+            possible = three_valued.possible(pred, tuple(sorted({*three_valued.inputs_for(pred, bound), *soft})), soft)
+        return _select(self.model.solve(possible, bound, seeds), bound, seeds, pred.arity)
 
     def view(self, pred: Pred) -> Outcomes:
         """What answers for `pred`: this object, or one in which the contradictions that it can meet are doubts."""

@@ -12,11 +12,12 @@ from kbl.analysis.closure import Linearised
 from kbl.analysis.core import RuleSet
 from kbl.analysis.definitions import Definitions
 from kbl.analysis.demand import Demand, Use
-from kbl.analysis.graph import Components, upstream
+from kbl.analysis.graph import Components, Downstream, upstream
 from kbl.analysis.modes import Modes
 from kbl.analysis.stages import demand_stages
 from kbl.analysis.unknowns import Doubts, ThreeValued
 from kbl.analysis.vocabulary import Vocabulary
+from kbl.engine.little import Fused, may_blow_up
 from kbl.engine.planner import demand_order
 from kbl.engine.relations import RowSet
 from kbl.engine.schedule import Schedule
@@ -33,29 +34,36 @@ class Scheduler:
         self.rules, self._lock, self._focus = rules, lock, focus
         self.modes, self.components = Modes(rules), Components(rules)
         self._order = demand_order(rules, self.modes)
-        self._schedules: dict[tuple[Use, bool], list[Schedule]] = {}
-        self._shallow: dict[Pred, Schedule | None] = {}
+        self._schedules: dict[tuple[Use, bool, bool], list[Schedule]] = {}
+        self._unruly = Downstream(
+            rules, lambda p: not self.modes.enumerable(p) or any(map(may_blow_up, rules.rules(p)))
+        )
+        self._fused: dict[Pred, Fused | None] = {}
 
-    def schedule(self, use: Use, complete: AbstractSet[Pred], first_proof: bool = False) -> Schedule:
+    def schedule(
+        self, use: Use, complete: AbstractSet[Pred], first_proof: bool = False, one_level: bool = False
+    ) -> Schedule:
         """`complete` predicates are at hand and need not be derived."""
-        kept = self._schedules.setdefault((use, first_proof), [])
+        kept = self._schedules.setdefault((use, first_proof, one_level), [])
         for schedule in kept:
             if schedule.relied_on <= complete and complete.isdisjoint(schedule.derives):
                 return schedule
         with self._lock:
             self.modes.require(use.pred, use.bound)
-            rewritten = Demand(self.rules, self.modes, self.components, self._order, complete, self._focus).rewrite(use)
+            rewritten = Demand(self.rules, self.modes, self.components, self._order, complete, self._focus).rewrite(
+                use, one_level
+            )
             schedule = Schedule(demand_stages(rewritten, self.components, first_proof), rewritten)
         kept[:] = [schedule, *kept[:3]]
         return schedule
 
-    def shallow_schedule(self, pred: Pred) -> Schedule | None:
-        """The schedule for the whole predicate, if on a few facts that is surely cheaper than demand."""
-        if pred not in self._shallow:
+    def fused(self, pred: Pred) -> Fused | None:
+        """For the whole predicate, if on a few facts that is surely cheaper than demand."""
+        if pred not in self._fused:
             with self._lock:
-                whole = self.schedule(Use(pred), frozenset()) if self.modes.enumerable(pred) else None
-                self._shallow[pred] = whole if whole and whole.is_shallow() else None
-        return self._shallow[pred]
+                shallow = pred not in self._unruly and not self.components[pred].costly
+                self._fused[pred] = Fused(lambda: self.schedule(Use(pred), frozenset())) if shallow else None
+        return self._fused[pred]
 
 
 class Variant:

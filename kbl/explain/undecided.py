@@ -149,20 +149,17 @@ class Undecided:
         self, rule: CoreRule, bound: Positions, group: list[Pending]
     ) -> Iterator[tuple[Pending, dict[Var, Any]]]:
         """The possible solutions of the rule's body for each of these heads."""
-        model, program, names = self._outcomes.model, self._program, rule.variables
+        program, names = self._program, rule.variables
         with program.lock:
             key = "instances", rule, id(rule.source)
             if key not in program.memo:
                 pred = program.memo[key] = helper_pred("instance", len(rule.args) + len(names))
                 program.definitions.add([CoreRule(pred, (*rule.args, *names), rule.body, rule.source)])
-            pred, three_valued = program.memo[key], model.variant.three_valued
+            pred = program.memo[key]
             given = bound if program.modes.can_call(pred, bound) else tuple(range(len(rule.args)))
-            inputs = tuple(i for i in given if i not in bound or i in three_valued.wild(pred))
-            possible = three_valued.possible(pred, inputs)
         by_seed = {pick(pending.row, given): pending for pending in group}
-        for row in sorted_rows(model.solve(possible, given, by_seed.keys()) if by_seed else ()):
-            if pending := by_seed.get(pick(row, given)):
-                yield pending, dict(zip(names, row[len(rule.args) :], strict=True))
+        for row in sorted_rows(self._outcomes.possible_rows(pred, given, by_seed.keys()) if by_seed else ()):
+            yield by_seed[pick(row, given)], dict(zip(names, row[len(rule.args) :], strict=True))
 
     def _attempt(self, pending: Pending, rule: CoreRule, binding: dict[Var, Any]) -> None:
         model = self._outcomes.model

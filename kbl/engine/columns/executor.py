@@ -20,7 +20,6 @@ from kbl.logic.builtins import AGGREGATES, COMPARISONS, negated
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Compound, Var
 
-
 # Equal values have equal codes.
 _ON_CODES = {
     COMPARISONS["≠"]: np.not_equal,

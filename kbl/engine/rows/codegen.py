@@ -10,9 +10,22 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from kbl.analysis.core import Absent, Apply, Arg, Build, Goal, Match, Reading, Reduce, Same, positions_bound
+from kbl.analysis.core import (
+    Absent,
+    Apply,
+    Arg,
+    Build,
+    Goal,
+    Match,
+    Reading,
+    Reduce,
+    Same,
+    positions_bound,
+    storage_key,
+)
 from kbl.engine.planner import Plan
-from kbl.engine.relations import Positions, Relation, RowSet
+from kbl.engine.relations import EMPTY, Positions, Relation, group_into
+from kbl.logic.builtins import COMPARISONS
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Compound, Row, Var
 
@@ -20,12 +33,14 @@ Relations = Mapping[Pred, Relation]
 Step = Callable[[Callable[[Row], None], Any], None]
 """Takes the function that receives each conclusion, and the new rows if the plan starts from them."""
 
+_OPERATORS = {COMPARISONS[name]: sign for name, sign in [("<", "<"), (">", ">"), ("≤", "<="), ("≥", ">="), ("≠", "!=")]}
+"""Built-ins that are defined as these Python operators."""
 _MAX_LOOPS = 15  # Python allows 20 nested blocks in one function
 
 
 @lru_cache(maxsize=2048)
 def _compiled(source: str) -> Callable[..., Any]:
-    namespace: dict[str, Any] = {"Compound": Compound, "RowSet": RowSet}
+    namespace: dict[str, Any] = {"Compound": Compound, "EMPTY": EMPTY, "group_into": group_into}
     exec(compile(source, "<kbl rule>", "exec"), namespace)
     return namespace["entry"]  # type: ignore[no-any-return]
 
@@ -68,7 +83,7 @@ class _Function:
 class _Loops:
     """The loops of one plan. Each goal binds names, opens a loop, or skips to the next row of the innermost loop."""
 
-    def __init__(self, plan: Plan, function: _Function) -> None:
+    def __init__(self, plan: Plan, function: _Function, add: str = "add") -> None:
         self._function = function
         self._names: dict[Var, str] = {}
         self._serial = self._loops = self._indent = 0
@@ -77,7 +92,7 @@ class _Loops:
         for number, goal in enumerate(plan.goals):
             self._later = set(plan.rule.args).union(*(later.variables for later in plan.goals[number + 1 :]))
             self._goal(goal, plan.from_delta and number == 0)
-        self._line(f"add({_tuple(map(self._value, plan.rule.args))})")
+        self._line(f"{add}({_tuple(map(self._value, plan.rule.args))})")
         self.lines += reversed(self._calls)
 
     def _line(self, text: str) -> None:
@@ -160,6 +175,8 @@ class _Loops:
             case Build():
                 parts = _tuple(map(self._value, goal.args))
                 self._bind(goal.result, self._assign(f"Compound({self._function.constant(goal.name)}, {parts})"))
+            case Apply() if goal.builtin in _OPERATORS:
+                self._skip_if(f"not {_OPERATORS[goal.builtin].join(map(self._value, goal.args))}")
             case Apply():
                 self._apply(goal, f"{self._function.constant(goal.builtin.run)}{_tuple(map(self._value, goal.args))}")
             case Reduce():
@@ -193,14 +210,25 @@ def compile_plan(plan: Plan) -> Callable[[Any], Step]:
     return function.compile()
 
 
-def compile_sequence(stages: Sequence[tuple[Pred, Sequence[Plan]]]) -> Callable[[Relations], dict[Pred, Relation]]:
-    """Many predicates without recursion in one function, for when the work is less than the cost of calling."""
-    function = _Function()
+class _Sequence(_Function):
+    """Reads stored facts directly, and keeps what it derives in plain sets."""
+
+    def relation(self, pred: Pred) -> str:
+        key = pred, None
+        return self._names.get(key) or self.define(key, f"relations.get({self.constant(storage_key(pred))}, EMPTY)")
+
+    def lookup(self, pred: Pred, positions: Positions) -> str:
+        key = pred, positions
+        return self._names.get(key) or self.define(key, f"group_into({{}}, {self.relation(pred)}, {positions}).get")
+
+
+def compile_sequence(stages: Sequence[tuple[Pred, Sequence[Plan]]]) -> Callable[[Any], tuple[set[Row], ...]]:
+    """Many predicates without recursion in one function, which takes the stored facts and gives their rows in order."""
+    function = _Sequence()
     for pred, plans in stages:
-        function.lines.append(f"add = {function.define((pred, None), 'RowSet()')}.add")
+        rows = function.define((pred, None), "set()")
         for plan in plans:
-            loops = _Loops(plan, function).lines
+            loops = _Loops(plan, function, f"{rows}.add").lines
             function.lines += loops
-    results = (f"{function.constant(pred)}: {function.relation(pred)}" for pred, _ in stages)
-    function.lines.append(f"return {{{', '.join(results)}}}")
+    function.lines.append(f"return {_tuple(function.relation(pred) for pred, _ in stages)}")
     return function.compile()
