@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kbl.learn.tabular.conditions import TableRule, tightest
-from kbl.learn.tabular.dataset import Array, Dataset, require_classes, sample
+from kbl.learn.tabular.dataset import EMPTY, Array, Dataset, require_classes, sample
 from kbl.learn.tabular.gathering import labelled_dataset
 from kbl.learn.tabular.lists import Judge, chance_gain
-from kbl.learn.tabular.revising import merged, reordered, revised, settled
+from kbl.learn.tabular.revising import MOST_TO_REORDER, merged, reordered, revised, settled
 from kbl.learn.tabular.showing import tree_graph, tree_trace
 from kbl.learn.tabular.splits import TIE, Splits
 from kbl.learn.tabular.tree import LEAF, Progress, Tree, grow
@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 
 _CONDITION_BITS = 3
 _SIMPLIFYING_ROWS = 30_000
-_MOST_TO_SIMPLIFY, _MOST_ON_ALL_ROWS = 1500, 20
+_MOST_TO_SIMPLIFY = 1500
+_AFFORDABLE = 20_000_000
+"""Rules times rows, for a second pass over all the rows of a long table."""
 
 
 def c45(
@@ -61,22 +63,37 @@ def c45_tree(data: Dataset, confidence: float = 0.25, min_rows: int = 2, progres
 def c45_list(tree: Tree, progress: Progress = None) -> list[TableRule]:
     """The leaves as a list, without the conditions and rules that the order and a default make needless."""
     data, judge = tree.data, Judge(tree.data)
-    leaves = [leaf._replace(conditions=tightest(leaf.conditions)) for leaf in tree.leaves()]
-    if len(leaves) == 1:
-        return leaves
-    if progress:
-        progress(f"simplifying {len(leaves):,} rules")
-    errors, default = sum(leaf.errors for leaf in leaves), TableRule((), judge.commonest(judge.everyone))
-    judge.set_price(_CONDITION_BITS, errors)
-    rules = [*sorted(leaves, key=lambda leaf: -leaf.covers), default]
-    plain = [*(rule for rule in rules if rule.label != default.label), default]
-    if len(leaves) > _MOST_TO_SIMPLIFY:
+    leaves = [leaf._replace(conditions=tightest(leaf.conditions)) for leaf in tree.leaves(in_order=True)]
+    judge.set_price(_CONDITION_BITS, sum(leaf.errors for leaf in leaves))
+    default = TableRule((), judge.commonest(judge.everyone)) if leaves[-1].conditions else leaves.pop()
+    rules = plain = [*leaves, default]
+    if all(attribute.plain or EMPTY not in attribute.codes for attribute in data.attributes):  # no two leaves overlap
+        leaves = _siblings_joined(leaves) if len(leaves) > MOST_TO_REORDER else leaves
+        rules = [*sorted(leaves, key=lambda leaf: -leaf.covers), default]
+        plain = [*(rule for rule in rules if rule.label != default.label), default]
+    if len(rules) > _MOST_TO_SIMPLIFY:
         return judge.counted(plain)
+    if progress:
+        progress(f"simplifying {len(rules):,} rules")
     if len(data) > _SIMPLIFYING_ROWS:
         rules = min(_simplified(rules, _stand_in(tree)), plain, key=judge.cost)
-    if len(data) <= _SIMPLIFYING_ROWS or len(rules) <= _MOST_ON_ALL_ROWS:
+    if len(data) <= _SIMPLIFYING_ROWS or len(rules) * len(data) <= _AFFORDABLE:
         rules = _simplified(rules, judge)
     return judge.counted(merged(rules, judge))
+
+
+def _siblings_joined(leaves: list[TableRule]) -> list[TableRule]:
+    """One rule for the values of a node that all lead to leaves of one class."""
+    families: dict[object, list[TableRule]] = {}
+    for leaf in leaves:
+        *path, last = leaf.conditions
+        families.setdefault((*path, last.attribute, leaf.label) if last.op == "∈" else leaf, []).append(leaf)
+    joined = []
+    for family in families.values():
+        paths, labels, covers, errors = zip(*family, strict=True)
+        last = paths[0][-1]._replace(values=tuple(value for path in paths for value in path[-1].values))
+        joined.append(TableRule((*paths[0][:-1], last), labels[0], sum(covers), sum(errors)))
+    return joined
 
 
 def _simplified(rules: list[TableRule], judge: Judge) -> list[TableRule]:

@@ -33,7 +33,7 @@ class Condition(NamedTuple):
         if self.op in ("≤", ">"):
             beyond = codes >= attribute.above(self.values[0])
         else:
-            beyond = np.logical_or.reduce([attribute.holding(value, rows) for value in self.values])
+            beyond = attribute.among(self.values).take(codes)
         passing: Array = beyond if self.op in ("∈", ">") else ~beyond & (codes != EMPTY)
         return passing
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -69,10 +69,11 @@ class Attribute:
         """The code of the first value that exceeds a bound."""
         return bisect_right(self.values, sort_key(bound), key=sort_key)
 
-    def holding(self, value: Value, rows: Array | slice) -> Array:
-        """Which of the rows have this value."""
-        code = self.above(value) - 1
-        return np.equal(self.codes[rows], code if code >= 0 and self.values[code] == value else len(self.values))
+    def among(self, values: Iterable[Value]) -> Array:
+        """For each code, and lastly for `EMPTY`, whether it stands for one of these values."""
+        found = np.zeros(len(self.values) + 1, dtype=bool)
+        found[[code for value in values if (code := self.above(value) - 1) >= 0 and self.values[code] == value]] = True
+        return found
 
     def take(self, rows: Array) -> Self:
         return replace(self, codes=self.codes[rows])

@@ -14,6 +14,8 @@ from kbl.learn.tabular.lists import Judge, Stakes, size
 MOST_ROWS = 60_000
 """Counts are added up in 16 bits."""
 _BEAM = 4
+_PATIENCE = 6
+"""The search ends after adding this many conditions without finding a better rule."""
 _QUANTILES = 24
 _COMMONEST_VALUES = 200
 
@@ -70,16 +72,17 @@ class Grower:
     def _search(self, stakes: Stakes, beam: Sequence[Conditions], price: float) -> Conditions:
         all_wins, all_losses = (side.bit_count() for side in stakes)
         best: Conditions = ()
-        most, seen = 0.0, set[int]()
-        while beam and all_wins > price:
+        most, seen, fruitless = 0.0, set[int](), 0
+        while beam and all_wins > price and fruitless < _PATIENCE:
+            fruitless += 1
             covered = [self.judge.covered(conditions) for conditions in beam]
             wins, losses = (np.array([self._counts(rows & side) for rows in covered], dtype=float) for side in stakes)
             ceiling = wins - price * np.array([[size(conditions) + 1] for conditions in beam])
             if (worth := ceiling - losses).max() > most:
                 parent, added = divmod(int(worth.argmax()), len(self._conditions))
-                best, most = (*beam[parent], self._conditions[added]), float(worth.max())
+                best, most, fruitless = (*beam[parent], self._conditions[added]), float(worth.max()), 0
             # One more condition can at best shed every loss and keep every win.
-            sheds = losses < np.array([[(rows & stakes.losses).bit_count()] for rows in covered])
+            sheds = losses + price < np.array([[(rows & stakes.losses).bit_count()] for rows in covered])
             hopeful = np.flatnonzero(sheds & (ceiling - price > most))
             wins, losses = wins.take(hopeful), losses.take(hopeful)
             foil_gain = wins * np.log2(wins / (wins + losses) * (all_wins + all_losses + 1) / all_wins)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from math import sqrt
 from typing import TypeAlias
 
 import numpy as np
@@ -34,9 +35,12 @@ def revised(rules: Sequence[TableRule], judge: Judge, revise: Revision) -> list[
     for rule, right in zip(rules[:-1], judge.right_from(rules)[1:], strict=True):
         stakes = judge.stakes(rule.label, reach, right)
         conditions = revise(rule.conditions, stakes)
-        if judge.worth(conditions, stakes) > 0:
+        covered = judge.covered(conditions)
+        # A rule that spoils many rows may be ahead by luck alone.
+        luck = 3 * max(0, sqrt((covered & stakes.losses).bit_count()) - 2)
+        if judge.worth(conditions, stakes) > luck:
             kept.append(TableRule(conditions, rule.label))
-            reach &= ~judge.covered(conditions)
+            reach &= ~covered
     return [*kept, TableRule((), judge.commonest(reach))]
 
 

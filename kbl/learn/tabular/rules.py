@@ -66,8 +66,8 @@ def learn_list(data: Dataset, simplicity: float = 1.0, progress: Progress = None
     def step(rules: list[TableRule]) -> list[TableRule]:
         return revised(reordered(_extended(rules, grower, progress), searched), searched, grower.regrown)
 
-    starts = [start for start in (grown, from_tree) if len(start) <= MOST_TO_REORDER]
-    found = [revised(sharpened(settled(start, searched, step), judge), judge, judge.shortened) for start in starts]
+    found = [settled(start, searched, step) for start in (grown, from_tree) if len(start) < MOST_TO_REORDER]
+    found = [revised(sharpened(rules, judge), judge, judge.shortened) for rules in found or [grown]]
     return judge.counted(merged(min([*found, from_tree], key=judge.cost), judge))
 
 

@@ -65,8 +65,12 @@ class Tree:
             return Condition(position, ">" if branch else "≤", (threshold(attribute, *self.gap[parent]),))
         return Condition(position, "∈", (attribute.values[branch],))
 
-    def leaves(self) -> Iterator[TableRule]:
-        """A rule for each leaf, from left to right, except where a derived attribute would have to be undecided."""
+    def leaves(self, in_order: bool = False) -> Iterator[TableRule]:
+        """A rule for each leaf, from left to right.
+
+        No rule can ask whether a derived attribute is undecided. Leaves on such a branch are left out, unless the rules
+        will be tried `in_order`: the branch comes last, and so needs no test.
+        """
         sizes, labels = self.counts.sum(axis=1), self.counts.argmax(axis=1).tolist()
         covers, errors = sizes.tolist(), (sizes - self.counts.max(axis=1)).tolist()
         attribute, branch, firsts = self.attribute.tolist(), self.branch.tolist(), self._first_children
@@ -82,6 +86,8 @@ class Tree:
                     known[key] = self.condition(child)
                 if branch[child] != EMPTY or self.data.attributes[position].plain:
                     waiting.append((child, (*path, known[key])))
+                elif in_order:
+                    waiting.append((child, path))
 
     def leaf_of_rows(self) -> Array:
         """For each row, the first leaf on its way down."""

@@ -125,3 +125,9 @@ def test_rules_that_differ_in_one_value_are_joined(learn):
 def test_simplicity_trades_fit_for_size():
     data, _ = planted(600, noise=0.3)
     assert len(learn_list(data, 0.2)) > len(learn_list(data)) > len(learn_list(data, 100))
+
+
+def test_hundreds_of_values_give_one_rule_a_class():
+    towns = np.arange(600).repeat(5)
+    rules = c45(dataset([towns.astype(str)], towns % 3))
+    assert [(size(rule.conditions), rule.errors) for rule in rules] == [(200, 0), (200, 0), (0, 0)]

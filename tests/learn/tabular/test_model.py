@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import kbl
 import kbl.learn
 from kbl.estimators import C45Classifier, RulesClassifier
+from kbl.learn.tabular.scoring import score
 
 WORDS = ["a", "x", "X", "not", "红", "two words", "it's"]
 NUMBERS = [-1.5, 0.0, 0.1, 0.3, 2.0, 1e6]
@@ -102,3 +103,11 @@ def test_a_second_model_does_not_share_the_first_ones_helper():
     kb = with_table("t", pl.DataFrame({"size": [1] * 20 + [9] * 30, "class": ["low"] * 20 + ["high"] * 30}))
     kb.add(kbl.learn.c45(kb, "class"))
     assert "class_rule2(x, 1, low)" in str(kbl.learn.rules(kb, "class"))
+
+
+@LEARNERS
+def test_rows_for_which_an_open_predicate_is_undecided_fall_to_the_default(method):
+    kb = with_table("t", pl.DataFrame({"size": [1] * 40, "class": ["yes"] * 30 + ["no"] * 10}))
+    kb.tell("@open vouched/1\n" + " ".join(f"vouched(t_{row})." for row in range(1, 31)))
+    kb.add(getattr(kbl.learn, method)(kb, "class"))
+    assert score(kb, "class").accuracy == 1
