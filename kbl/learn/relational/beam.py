@@ -5,12 +5,12 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterable, Iterator
 from functools import cache
-import numpy as np
 from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
-from kbl.engine.columns.keys import Array
+import numpy as np
+
 from kbl.learn.relational.coding import INEXACT, Code
 from kbl.learn.relational.conditions import JOIN, LITERAL, Body, Comparison, bits_of, literals_in
 from kbl.learn.relational.effort import Effort
@@ -140,10 +140,12 @@ class Beam:
                 for i, option in enumerate(options)
                 for replacement in [(), *((moved,) for moved in self._moved(option))]
             ]
-            better = [own for own in rivals if own.saving > best.saving and (best.negative or not own.negative)]
-            if not better:
+            rivals = [own for own in rivals if best.negative or not own.negative]
+            # Of thresholds that do equally well, the tightest is a value that a positive example has.
+            better = max([best, *rivals], key=lambda own: (own.saving, -own.positive.bit_count() - own.negative.bit_count()))
+            if better is best:
                 return best
-            best = max(better, key=itemgetter(0))
+            best = better
 
     def _moved(self, option: Option) -> list[Option]:
         """A threshold, 1, 2, 4… values further up and down."""

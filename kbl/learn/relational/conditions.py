@@ -19,7 +19,7 @@ from kbl.logic.terms import Value, Var
 from kbl.logic.unify import substitute
 
 LITERAL, JOIN = 4.0, 2.5
-"""The bits that it takes to write down a literal; fewer for a join from a subject or a key, since there are few such."""
+"""The bits that it takes to write a literal; fewer for a join from a subject or a key, since there are few such."""
 MOST_ROWS = 400_000
 """Of one table of bindings."""
 EXAMPLE = Var("#example")

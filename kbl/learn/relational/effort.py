@@ -6,7 +6,7 @@ unless the time limit cuts the search short.
 
 from __future__ import annotations
 
-import time
+from time import monotonic
 from typing import Any
 
 
@@ -17,11 +17,11 @@ class OutOfTime(Exception):
 class Effort:
     def __init__(self, seconds: float) -> None:
         self.spent = 0.0
-        self._deadline = time.monotonic() + seconds
+        self._deadline = monotonic() + seconds
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self._deadline - time.monotonic())
+        return max(0.0, self._deadline - monotonic())
 
     def spend(self, work: float) -> None:
         self.spent += work

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,8 @@ def ilp(
     """Learn relational and recursive rules from the knowledge base and examples of the target.
 
     The search stops after `seconds`, on Ctrl-C, or when it has long found nothing better; `patience` multiplies how
-    long that is. `allow` names the predicates that the rules may use.
+    long that is. `allow` names the predicates that the rules may use. Without negative examples, every atom that is
+    not a positive one is taken to be false.
     """
     limits = {"seconds": seconds, "patience": patience, "max_conditions": max_conditions, "max_rules": max_rules}
     for name, limit in limits.items():
@@ -57,7 +59,7 @@ def ilp(
     background = Background(scratch(state, examples, seconds=seconds), examples, allow)
     kinds = Kinds({**background.relations, pred: as_columns(set(examples.rows), pred.arity, background.book)}, pred)
     language = Language(background, kinds, pred, Bias(max_conditions, max_rules, constants, negation, recursion))
-    domains = [] if examples.negatives else _domains(language)
+    domains = [] if examples.negatives else _domains(language, examples)
     if domains:
         examples = _closed(examples, domains)
     sample, trace = examples.sample(), report.kinds_found(language)
@@ -98,11 +100,13 @@ def ilp(
     return report.learned(examples, background, theory, result, code, ending, trace)
 
 
-def _domains(language: Language) -> list[list[Value]]:
-    """For each argument, the values of its kind that stand in the examples or in a relation that can be listed."""
+def _domains(language: Language, examples: Examples) -> list[list[Value]]:
+    """For each argument, the stated values of its kind; or all stated values, if that leaves nothing to be false."""
     kinds, background = language.kinds, language.background
     listed = [column for column in kinds.of if column[0] not in background.computed]
-    codes = (kinds.values(own for own in listed if kinds.of[own] == language.kind(var)) for var in language.head)
+    codes = [kinds.values(own for own in listed if kinds.of[own] == language.kind(var)) for var in language.head]
+    if math.prod(map(len, codes)) == len(examples.positives):
+        codes = [kinds.values(listed)] * len(codes)
     return [sorted(decode(own, background.book), key=sort_key) for own in codes]
 
 

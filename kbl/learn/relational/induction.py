@@ -39,7 +39,12 @@ class Induction:
     """
 
     def __init__(
-        self, language: Language, examples: Examples, effort: Effort, runs: Callable[[tuple[Rule, ...]], bool], report: Callable[[Theory], None]
+        self,
+        language: Language,
+        examples: Examples,
+        effort: Effort,
+        runs: Callable[[tuple[Rule, ...]], bool],
+        report: Callable[[Theory], None],
     ) -> None:
         self._language, self._effort, self._runs, self._report = language, effort, runs, report
         self.code = Code(len(examples.positives), len(examples.negatives), examples.closed)
@@ -69,7 +74,9 @@ class Induction:
                 self._consider(*found)
 
         while not self.exhausted and self._effort.spent - self._improved < patience * self._patience():
-            self.exhausted = not turns.take(plain=plain_left and plain, recursive=self._recursion.is_waiting and recursive)
+            self.exhausted = not turns.take(
+                plain=plain_left and plain, recursive=self._recursion.is_waiting and recursive
+            )
 
     def _patience(self) -> float:
         fit = self.best.fit
@@ -93,11 +100,11 @@ class Induction:
         """A variable that no condition binds gets one that names its type, so that the rule can list its answers."""
         language, taken = self._language, self._language.background.book.codes
         head = Atom.of(language.target, language.head)
-        more = [replace(head, args=call)] if call else []
-        rule = written(body, head, more, taken)
+        calls, types = [replace(head, args=call)] if call else [], []
+        rule = written(body, head, calls)
         bound = set(variables(*(part for part in conjuncts(rule.body) if isinstance(part, Atom))))
         for var, arg in zip(language.head, rule.heads[0].args, strict=True):
             if type(arg) is Var and arg not in bound and (type_atom := language.type_of(var)):
-                more.append(type_atom)
+                types.append(type_atom)
                 bound.add(arg)
-        return written(body, head, more, taken)
+        return written(body, head, calls, types, taken)

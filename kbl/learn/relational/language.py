@@ -102,7 +102,9 @@ class Language:
         if not self.bias.constants or len(codes) < 2:
             return []
         of_kind = len(self.kinds.of_kind(self.kinds.of[origin]))
-        are_categories = len(codes) <= _CATEGORIES and (of_kind <= _CATEGORIES or (counts.mean() >= 8 and 2 * len(codes) <= of_kind))
+        are_categories = len(codes) <= _CATEGORIES and (
+            of_kind <= _CATEGORIES or (counts.mean() >= 8 and 2 * len(codes) <= of_kind)
+        )
         frequent = codes[counts >= (2 if are_categories else max(3 * counts.mean(), len(column) / _CATEGORIES))]
         values = decode(frequent, self.background.book)
         found = map(Constant, values, frequent.tolist(), itertools.repeat(math.log2(len(codes))))

@@ -94,7 +94,9 @@ class Recursion:
                     continue
                 step = Step((*table.body, *table.joins_in(needs), *last), call)
                 if len(set(call)) == len(call) and _is_lean(step, language.head) and self._fits(step):
-                    variants = (Step((*table.body, *table.joins_in(needs | g.needs), *last, g.test), call) for g in guards)
+                    variants = (
+                        Step((*table.body, *table.joins_in(needs | g.needs), *last, g.test), call) for g in guards
+                    )
                     self._enter(step, [own for own in variants if self._fits(own)])
 
     def _enter(self, step: Step, guarded: list[Step]) -> None:
@@ -126,7 +128,7 @@ class Recursion:
         return literals_in(step.body) < self._language.bias.conditions
 
     def _guards(self, table: Table) -> list[Option]:
-        """The tests that most positive examples pass and most negative ones fail; then the shortest of new variables."""
+        """The tests that best tell positive examples from negative ones; then the shortest of new variables."""
 
         def merit(option: Option) -> float:
             true, false = (
@@ -177,7 +179,9 @@ class Recursion:
                 self._push(self._distance(step) + 0.2 + place / 10, (*steps[:i], guarded, *steps[i + 1 :]))
         for other in self._guarded:
             if other not in steps:
-                self._push(self._distance(other) + (1 if self._kept(other) == self._kept(steps[0]) else 2), (*steps, other))
+                self._push(
+                    self._distance(other) + (1 if self._kept(other) == self._kept(steps[0]) else 2), (*steps, other)
+                )
 
     def _subgoals(self, steps: Steps) -> Bindings | None:
         self._seen.add(frozenset(steps))
@@ -203,4 +207,6 @@ class Recursion:
 def _is_lean(step: Step, head: tuple[Var, ...]) -> bool:
     """Whether each join leads to an argument of the call, and no argument of the head is ignored."""
     used = {*step.call, *(var for condition in step.body for var in condition.inputs)}
-    return used.issuperset(head) and all(not used.isdisjoint(join.outputs) for join in step.body if isinstance(join, Join))
+    return used.issuperset(head) and all(
+        not used.isdisjoint(join.outputs) for join in step.body if isinstance(join, Join)
+    )

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
 import math
+import operator
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from kbl.learn.relational.examples import Examples
+from kbl.logic.errors import EvaluationError, LimitError
+from kbl.logic.formulas import Pred
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Row, Value
 from kbl.logic.values import sorted_rows
@@ -48,13 +50,19 @@ def given(state: State, examples: Examples) -> set[Row]:
 
 def score(state: State, examples: Examples, domains: Sequence[Collection[Value]]) -> Score:
     """In a closed world the rules are judged on every atom over the domains, if they can list their answers."""
-    target, positives = examples.target, set(examples.positives)
-    if examples.closed and state.program.modes.enumerable(target):
-        answers = state.outcomes.view(target).solve(target, (), [()]).certain
-        sets = list(map(set, domains))
-        yes = {row for row in answers if all(itertools.starmap(set.__contains__, zip(sets, row, strict=True)))}
+    positives = set(examples.positives)
+    if examples.closed and (yes := _listed(state, examples.target, domains)) is not None:
         wrong, negatives = yes - positives, math.prod(map(len, domains)) - len(positives)
     else:
         yes = given(state, examples)
         wrong, negatives = yes.intersection(examples.negatives), len(examples.negatives)
     return Score(sorted_rows(positives - yes), sorted_rows(wrong), negatives)
+
+
+def _listed(state: State, target: Pred, domains: Sequence[Collection[Value]]) -> set[Row] | None:
+    try:
+        answers = state.outcomes.view(target).solve(target, (), [()]).certain
+    except (EvaluationError, LimitError):  # the rules need their arguments, or have answers without end
+        return None
+    sets = list(map(set, domains))
+    return {row for row in answers if all(map(operator.contains, sets, row))}

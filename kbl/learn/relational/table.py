@@ -83,7 +83,14 @@ class Table:
     """A join with at most one match a row adds no rows. All such joins are made at once, and paid for when used."""
 
     def __init__(
-        self, language: Language, body: Body, bindings: Bindings, head_constants: dict[Var, list[Constant]], positives: int, scope: Scope, effort: Effort
+        self,
+        language: Language,
+        body: Body,
+        bindings: Bindings,
+        head_constants: dict[Var, list[Constant]],
+        positives: int,
+        scope: Scope,
+        effort: Effort,
     ) -> None:
         self.language, self.body, self.scope, self._effort = language, body, scope, effort
         self.is_cut_short = False
@@ -188,7 +195,7 @@ class Table:
         return Option(*self._halves(passing), self.needs_of(test.inputs), test.bits, test)
 
     def _options(self, head_constants: dict[Var, list[Constant]]) -> list[Option]:
-        """Of the shortest tests, those that a positive example passes and a row fails, and that differ in their rows."""
+        """Of the shortest tests, those that a positive example passes and a row fails; one for each set of rows."""
         probes = self.language.probes(self._usable())
         tests = [*itertools.islice(itertools.starmap(Lookup, probes), _CONSIDERED), *self._comparisons(head_constants)]
         self._effort.spend(3 * len(tests))

@@ -13,16 +13,16 @@ from kbl.logic.terms import Term, Var
 from kbl.logic.unify import substitute, unify
 
 
-def written(body: Body, head: Atom, more: Sequence[Atom] = (), taken: Container[object] = ()) -> Rule:
-    """`more` are further conditions. No variable gets a name that is `taken` by a constant."""
-    parts: list[Formula] = []
+def written(body: Body, head: Atom, calls: Sequence[Atom] = (), types: Sequence[Atom] = (), taken: Container[object] = ()) -> Rule:
+    """`types` go before the body and `calls` after it. No variable gets a name that is `taken` by a constant."""
+    parts: list[Formula] = [*types]
     for number, condition in enumerate(body):
         own = [var for var in variables(condition.formula) if var.name.startswith("#")]
         parts += conjuncts(substitute(condition.formula, {var: Var(f"{number}{var.name}") for var in own}))
     equal = [part for part in parts if isinstance(part, Compare) and part.op == "="]
     binding = unify((part.left, part.right) for part in equal) or {}
     head = substitute(head, binding)
-    formula = substitute(conjoin([*_in_reading_order([part for part in parts if part not in equal]), *more]), binding)
+    formula = substitute(conjoin([*_in_reading_order([part for part in parts if part not in equal]), *calls]), binding)
 
     uses = Counter(walk(head, head, formula))
     blanks = (Var(f"_#{number}") for number in itertools.count(1))
