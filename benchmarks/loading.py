@@ -1,6 +1,6 @@
 """Loading facts from text, beside SWI-Prolog's consult: python -m benchmarks.loading [FACTS]
 
-Both are whole processes that load the same facts and count the distinct ones.
+Both are whole processes that load the same facts and count them.
 """
 
 import random
@@ -14,19 +14,20 @@ from benchmarks.processes import measure, print_header, print_row
 STYLES = {
     "integers": ("f({0},{1}).",),
     "names, no stops": ("f(n{0}, n{1})", "f(n{0}, n{1})."),
-    "decimals, a comment each": ("f(n{0}, {2}.25).  % row {1}",),
+    "decimals, a comment each": ("f(n{0}, {1}.25).  % row {2}",),
     "quoted strings": ("f({0}, 'Smith, J{1}').",),
     "Chinese, full-width": ("f（张{0}，“李{1}”）。", "f(张{0}, '李{1}')."),
     "50 predicates interleaved": ("f({0}, a{1}).\ng{2}({0}, a{1}).",),
     "compound terms": ("f({2}, g(a{0}, {1})).",),
 }
 KBL = "import kbl, sys; print(len(kbl.load(sys.argv[1]).query('f(?a, ?b)')))"
-SWI = "findall(A-B, f(A, B), All), sort(All, Distinct), length(Distinct, N), writeln(N)"
+SWI = "predicate_property(f(_, _), number_of_clauses(N)), writeln(N)"
 
 
 def write(path, style, facts, header=""):
-    draw = random.Random(0).randrange
-    lines = (style.format(draw(facts // 5), draw(facts // 5), draw(50)) for _ in range(facts // len(style.split("\n"))))
+    rng, values = random.Random(0), facts // 5
+    pairs = rng.sample(range(values**2), facts // len(style.split("\n")))
+    lines = (style.format(*divmod(pair, values), rng.randrange(50)) for pair in pairs)
     path.write_text(header + "\n".join(lines) + "\n", encoding="utf-8")
 
 

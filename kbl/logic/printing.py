@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from kbl.logic import statements as st
@@ -26,7 +26,6 @@ from kbl.logic.formulas import (
     Or,
     Pred,
     children,
-    walk,
 )
 from kbl.logic.terms import ANY, NIL, Aggregate, Call, Compound, Term, Var, is_number, split_list
 
@@ -62,17 +61,6 @@ def is_letter(name: str) -> bool:
     return len(name) == 1 and name.isascii() and name.isalpha()
 
 
-def symbols(*nodes: Node) -> Iterator[str]:
-    """Every symbol in these nodes, those inside ground lists and compounds too."""
-    waiting = list(nodes)
-    while waiting:
-        node = waiting.pop()
-        if type(node) is str:
-            yield node
-        else:
-            waiting += node.args if type(node) is Compound else children(node)
-
-
 def show_name(name: str) -> str:
     return name if _NAME.fullmatch(name) and name != "not" else quote(name)
 
@@ -86,10 +74,21 @@ def show_pred(pred: Pred) -> str:
     return f"{_predicate_name(pred.name, pred.arity)}/{pred.arity}"
 
 
+@lru_cache(maxsize=4096)
 def _predicate_name(name: str, arity: int) -> str:
     if name == "not" or (not arity and name in _RESERVED):
         return quote(name)
     return name if arity and HYPHENATED.fullmatch(name) else show_name(name)
+
+
+@lru_cache(maxsize=4096)
+def _variable(var: Var, in_rule: bool) -> str:
+    return "_" if var.anonymous else var.name if in_rule and TEXTBOOK_VARIABLE.fullmatch(var.name) else f"?{var.name}"
+
+
+@lru_cache(maxsize=4096)
+def _constant(name: str, in_rule: bool) -> str:
+    return quote(name) if in_rule and TEXTBOOK_VARIABLE.fullmatch(name) else show_name(name)
 
 
 class Printer:
@@ -101,8 +100,9 @@ class Printer:
 
     def term(self, term: Term, needs: int = _SUM) -> str:
         if type(term) is str:
-            looks_variable = term in self._quoted or (self._in_rule and TEXTBOOK_VARIABLE.fullmatch(term))
-            return quote(term) if looks_variable else show_name(term)
+            return quote(term) if term in self._quoted else _constant(term, self._in_rule)
+        if type(term) is Var:
+            return _variable(term, self._in_rule)
         if type(term) is int and 0 <= term < 2**64:
             return str(term)
         text, binds = self._term(term)
@@ -112,9 +112,6 @@ class Printer:
         if is_number(term):
             return show_number(term), _SIGN if term < 0 else _OPERAND
         match term:
-            case Var():
-                bare = self._in_rule and TEXTBOOK_VARIABLE.fullmatch(term.name)
-                return "_" if term.anonymous else term.name if bare else f"?{term.name}", _OPERAND
             case Call(name, (left, right)) if name in _INFIX:
                 binds = _INFIX[name]
                 needs = (_OPERAND, _SIGN) if binds == _POWER else (binds, binds + 1)
@@ -200,16 +197,28 @@ def _opening(text: str) -> str:
 
 def _printer(*parts: Formula, rule: st.Rule | None = None) -> Printer:
     """One that quotes the names which would be read, or suspected, as variables of this clause."""
-    nodes = list(walk(*parts))
-    quoted = {var.name for node in nodes if isinstance(node, Exists | ForAll) for var in node.variables}
+    nodes: list[Node] = list(parts)
+    quoted: set[str] = set()
+    propositions: list[str] = []
+    names: list[str] = []
+    for node in nodes:  # which grows
+        if type(node) is str:
+            names.append(node)
+        elif type(node) is Atom or type(node) is Compound:
+            nodes += node.args
+            if type(node) is Atom and not node.args:
+                propositions.append(node.name)
+        elif type(node) is not Var:
+            nodes += children(node)
+            if type(node) is Exists or type(node) is ForAll:
+                quoted.update(var.name for var in node.variables)
     if rule is None or (rule.body == TRUE and rule.heads):
         return Printer(False, quoted)
-    propositions = {node.name for node in nodes if type(node) is Atom and not node.args}
-    quoted.update(node.name for node in nodes if type(node) is Var and node.name in propositions)
+    quoted.update(name for name in propositions if Var(name) in nodes)
     # The checker asks about a name that stands twice: a letter gets quotes, a longer name keeps those it was given.
-    bare = {name for name, _ in rule.bare}
-    for name, count in Counter(symbols(*parts)).items():
-        if count > 1 and (is_letter(name) or (rule.place and not rule.origin and name not in bare)):
+    typed, bare = rule.place and not rule.origin, dict(rule.bare)
+    for name, count in Counter([name for name in names if typed or len(name) == 1]).items():
+        if count > 1 and (is_letter(name) or (typed and name not in bare)):
             quoted.add(name)
     return Printer(True, quoted)
 

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from kbl.analysis.checks import predicates, variables
-from kbl.analysis.checks.known import Known, Written
+from kbl.analysis.checks.known import Known, Written, symbols
 from kbl.analysis.library import UNKNOWN
 from kbl.engine.goals import Goal
 from kbl.engine.program import Program
@@ -16,7 +16,6 @@ from kbl.engine.relations import SMALL, Patched, Relation
 from kbl.logic import statements as st
 from kbl.logic.errors import Diagnostic, Place, raise_errors
 from kbl.logic.formulas import TRUE, Atom, Formula, Node, Pred, walk
-from kbl.logic.printing import symbols
 from kbl.logic.terms import Compound
 from kbl.store.queries import MAX_PREPARED
 from kbl.store.state import State

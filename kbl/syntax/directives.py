@@ -101,4 +101,4 @@ def _example(builder: FormulaBuilder, tree: Tree) -> st.Example:
     if len(heads) != 1:
         raise builder.error(tree, "bad-example", "an example has one conclusion", "write one @example for each")
     builder.check_names()
-    return st.Example(ground_atom(builder, heads[0], tree), scene, place=builder.place(0), bare=tuple(builder.bare))
+    return st.Example(ground_atom(builder, heads[0], tree), scene, place=builder.place(0))

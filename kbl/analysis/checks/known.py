@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain
 
 from kbl.analysis.definitions import Definitions
 from kbl.analysis.library import provided
-from kbl.logic.formulas import TRUE, Atom, Formula, Pred, atoms
-from kbl.logic.printing import symbols
+from kbl.logic.formulas import TRUE, Atom, Formula, Node, Pred, atoms, children
 from kbl.logic.statements import Example, Rule, Statement
-from kbl.logic.terms import Row
+from kbl.logic.terms import Compound, Row
 from kbl.syntax.parser import Faulty
 
 _NAME_COMPARISONS = 30_000
 """Spent on suggestions in one review, so that thousands of undefined names do not take quadratic time."""
+
+
+def symbols(*nodes: Node) -> Iterator[str]:
+    """Every symbol in these nodes, those inside ground lists and compounds too."""
+    waiting = list(nodes)
+    while waiting:
+        node = waiting.pop()
+        if type(node) is str:
+            yield node
+        else:
+            waiting += node.args if type(node) is Compound else children(node)
 
 
 class Written:

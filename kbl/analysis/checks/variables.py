@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from kbl.analysis.checks.known import Known
+from kbl.analysis.checks.known import Known, symbols
 from kbl.analysis.checks.places import unquoted
 from kbl.analysis.library import provided
 from kbl.logic.errors import Diagnostic, Place
 from kbl.logic.formulas import SET, TRUE, Atom, Compare, Node, Pred, variables
-from kbl.logic.printing import TEXTBOOK_VARIABLE, is_letter, quote, symbols
+from kbl.logic.printing import TEXTBOOK_VARIABLE, is_letter, quote
 from kbl.logic.statements import Fact, Facts, Query, Rule
 from kbl.logic.terms import Aggregate, Call, Compound, Row, Var
 
