@@ -56,6 +56,11 @@ class Theory:
         self.rules = [rule for rule in rules if not is_deduced(rule)]
         self._vocabulary, self._facts = vocabulary, facts
         self._bases: dict[Pred, str] = {}
+        self.consulted: set[Pred] = set()
+
+    def _rows(self, pred: Pred) -> Relation | None:
+        self.consulted.add(pred)
+        return self._facts.get(pred)
 
     @cached_property
     def by_fingerprint(self) -> dict[Value, Rule]:
@@ -76,7 +81,7 @@ class Theory:
             pred in vocabulary.value_positions
             or pred in vocabulary.closed
             or pred.denial in self.by_head
-            or self._facts.get(pred.denial)
+            or self._rows(pred.denial)
             for pred in (head.pred for head in rule.heads)
         )
 
@@ -103,7 +108,7 @@ class Theory:
                 text = show_rule(rule)
                 called = (own for (name, _), own in vocabulary.functions.items() if f"{name}(" in text)
                 grounds.update((own.name, function_fingerprint(own.run)) for own in called)
-            if rows := self._facts.get(pred):
+            if rows := self._rows(pred):
                 grounds.add((pred, rows_fingerprint(rows)))
             grounds.add(
                 (pred, pred in vocabulary.open, pred in vocabulary.closed, vocabulary.value_positions.get(pred))
@@ -144,10 +149,8 @@ class Settled(NamedTuple):
 
 def settle(old: State, rules: Sequence[Rule], dormant: Sequence[Rule], vocabulary: Vocabulary, facts: Facts) -> Settled:
     """The rules in force after a change. If none is affected, `rules` and `vocabulary` are the same objects."""
-    memo = old.program.memo
-    if "deduced" not in memo:
-        memo["deduced"] = any(map(is_deduced, old.program.rules))
-    if rules is old.program.rules and not (dormant or memo["deduced"]):
+    same_rules = rules is old.program.rules and vocabulary is old.vocabulary and not dormant
+    if same_rules and all(facts.get(pred) is old.facts.get(pred) for pred in _watched(old)):
         return Settled(rules, (), vocabulary, [])
 
     candidates = _latest([*dormant, *rules])
@@ -169,6 +172,17 @@ def settle(old: State, rules: Sequence[Rule], dormant: Sequence[Rule], vocabular
     warnings = [_warning(affected, fate, reason) for (_, fate, reason), affected in reports.items()]
     unchanged = list(map(id, active)) == list(map(id, rules))
     return Settled(rules if unchanged else tuple(active), tuple(asleep), _recalling(vocabulary, active), warnings)
+
+
+def _watched(state: State) -> set[Pred]:
+    """The predicates whose facts bear on the deduced rules."""
+    memo = state.program.memo
+    if "watched" not in memo:
+        theory = Theory(state.rules, state.vocabulary, state.facts)
+        for rule in filter(is_deduced, state.rules):
+            theory.objection(rule)
+        memo["watched"] = theory.consulted
+    return memo["watched"]  # type: ignore[no-any-return]
 
 
 def _latest(rules: list[Rule]) -> list[Rule]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from kbl.logic.arithmetic import OPERATIONS, divide
@@ -21,6 +21,7 @@ def size(node: Node) -> int:
     return sum(1 for _ in walk(node))
 
 
+@lru_cache(maxsize=4096)
 def simplify(term: Term) -> Term:
     if type(term) is not Call:
         return term
@@ -40,7 +41,7 @@ def simplify(term: Term) -> Term:
     # An operand that cancels out could have been text, or a division by zero, so each must still be computed with.
     forms = [expression, sympy.expand(expression)] if len(symbols) <= 4 else [expression]
     rivals = [from_sympy(form, operands) for form in forms if form.free_symbols == operands.keys()]
-    return min([term, *filter(_is_arithmetic, rivals)], key=size)
+    return min([*filter(_is_arithmetic, rivals), term], key=size)
 
 
 def _is_arithmetic(term: Term) -> bool:

@@ -8,14 +8,16 @@ from itertools import product
 
 import networkx as nx
 
+from kbl.engine.goals import Goal, prepare
 from kbl.explain.failures import Failures
 from kbl.explain.nearest import Mark
 from kbl.explain.steps import Step, steps_below
 from kbl.knowledge import KnowledgeBase
 from kbl.learn.deductive.branches import Branch, branches_of
-from kbl.learn.deductive.goals import with_rules
+from kbl.learn.deductive.goals import concluding, with_rules
 from kbl.logic.errors import LearningError, LimitError
-from kbl.logic.formulas import Atom, Compare, Exists, Pred, conjoin, exposed_variables, variables
+from kbl.logic.formulas import Atom, Compare, Exists, Not, Pred, conjoin, exposed_variables, variables
+from kbl.logic.statements import Fact
 from kbl.logic.terms import Term, Var
 from kbl.logic.truth import Truth
 from kbl.logic.unify import substitute
@@ -71,6 +73,7 @@ class Explainer:
         self._branches = {own.rule: own for rule in split for own in branches_of(rule, state.vocabulary.functions)}
         self._kb = with_rules(kb, [*(rule for rule in theory.rules if rule not in split), *self._branches])
         self._shapes: dict[object, int] = {}
+        self._goals: dict[Branch, tuple[Goal, list[str]]] = {}
         self._work = 0
 
     def shortest(self) -> Proof:
@@ -112,18 +115,20 @@ class Explainer:
         return Inference(branch, binding, tuple(premises))
 
     def _inferences(self, atom: Atom) -> Iterator[Inference]:
-        given = {f"#{position}": value for position, value in enumerate(atom.args)}
+        """A way that ends in an error is no explanation, and does not hide those that are."""
         for branch in self._branches.values():
             if branch.head.pred == atom.pred:
-                equal = (Compare("=", Var(name), arg) for name, arg in zip(given, branch.head.args, strict=True))
-                body = conjoin([*equal, *branch.conditions])
-                needed = variables(
-                    branch.head, *(part for part in branch.conditions if isinstance(part, Atom | Compare))
-                )
-                hidden = [v for v in exposed_variables(*branch.conditions) if v in branch.pinned or v not in needed]
-                answers = self._kb.query(Exists(tuple(hidden), body) if hidden else body, **given)
-                for row in sorted_rows(answers.certain):
-                    yield self._inference(branch, {Var(name): row[i] for name, i in answers.goal.answer.items()})
+                goal, names = self._goals.get(branch) or self._goals.setdefault(branch, self._prepared(branch))
+                seed = goal.seed(dict(zip(names, Fact(atom).row, strict=True)))
+                found = self._kb.state.outcomes.view(goal.pred).solve(goal.pred, goal.bound, [seed])
+                for row in sorted_rows(found.certain):
+                    yield self._inference(branch, {Var(name): row[i] for name, i in goal.answer.items()})
+
+    def _prepared(self, branch: Branch) -> tuple[Goal, list[str]]:
+        body, names = concluding(branch.head, conjoin(branch.conditions))
+        needed = variables(branch.head, *(part for part in branch.conditions if isinstance(part, Atom | Compare)))
+        hidden = [var for var in exposed_variables(*branch.conditions) if var in branch.pinned or var not in needed]
+        return prepare(self._kb.state.program, Exists(tuple(hidden), body) if hidden else body, names), names
 
     def _proofs(self, graph: nx.DiGraph[Atom]) -> list[Proof]:
         cycles = nx.condensation(graph)
@@ -174,7 +179,9 @@ def _require_proof(theory: KnowledgeBase, goal: Atom) -> None:
         failed = [miss for miss in failures.misses(goal) if Mark.FAILS in miss.trial.marks.values()]
         why_not.roots[0].premises += failures.attempts(goal, failed)
     unproved = [step for step in steps_below(why_not.roots) if step.kind in _UNPROVED]
-    deepest = [step for step in unproved if not any(own.kind in _UNPROVED for own in steps_below(step.premises))]
+    negated = {below for step in unproved if isinstance(step.claim, Not) for below in steps_below(step.premises)}
+    unproved = [step for step in unproved if step not in negated]
+    deepest = [step for step in unproved if set(unproved).isdisjoint(steps_below(step.premises))]
     subgoals = ", ".join(dict.fromkeys(str(step.claim) for step in deepest))
     tree = "".join(f"\n    {line}" for line in str(why_not).splitlines())
     message = f"the theory does not explain {goal}; these subgoals could not be proved: {subgoals}{tree}"

@@ -126,18 +126,23 @@ def _simplified(head: Atom, conditions: list[Formula], pinned: set[Var]) -> tupl
 
 
 def _inlinable(head: Atom, conditions: list[Formula], pinned: set[Var]) -> Iterator[tuple[int, dict[Var, Term]]]:
+    users: dict[Var, list[Formula]] = {}
+    for part in (head, *conditions):
+        for var in variables(part):
+            users.setdefault(var, []).append(part)
     for position, part in enumerate(conditions):
-        if not (isinstance(part, Compare) and part.op == "="):
+        if not (isinstance(part, Compare) and part.op == "=") or pinned.intersection(variables(part)):
             continue
-        for var, term in ((part.left, part.right), (part.right, part.left)):
-            if not isinstance(var, Var) or var in variables(term) or pinned.intersection(variables(part)):
+        for left, right in ((part.left, part.right), (part.right, part.left)):
+            if not isinstance(left, Var) or left in variables(right):
                 continue
-            users = [other for other in conditions if other is not part and var in variables(other)]
             # An unused result stays, since computing it may be an error.
-            movable = not users if var in variables(head) else users and all(_only_reads(own, var) for own in users)
-            short = isinstance(term, Call) and size(term) <= _MAX_INLINED and _has_no_aggregate(term)
-            if is_number(term) or (movable and short):
-                yield position, {var: term}
+            others = [other for other in users[left] if other is not part]
+            in_one_atom = len(others) == 1 and isinstance(others[0], Atom) and others[0].args.count(left) == 1
+            movable = in_one_atom or (others and all(_only_reads(other, left) for other in others))
+            short = isinstance(right, Call) and size(right) <= _MAX_INLINED and _has_no_aggregate(right)
+            if is_number(right) or (movable and short):
+                yield position, {left: right}
 
 
 def _has_no_aggregate(node: Node) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.examples.concepts import examples_of
 from kbl.learn.examples.hierarchy import Class
-from kbl.learn.examples.lesson import Lesson, examples_of
+from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.patterns import Pattern, forbidding
 from kbl.learn.examples.scenes import Scene, is_denial
 from kbl.learn.examples.subsumption import Condition, Literal
-from kbl.learn.examples.worlds import PARTS
+from kbl.learn.examples.worlds import PARTS, is_argument
 from kbl.learn.examples.writing import Writer, support_of
 from kbl.logic.errors import LearningError, LimitError
 from kbl.logic.formulas import Pred
@@ -47,7 +48,8 @@ class _Language:
 
     def _features(self, scene: Scene, fact: Literal) -> Iterable[_Feature]:
         names: dict[Any, Var] = dict(zip(scene.args, self._bare.head, strict=True))
-        if any(own not in names for own in scene.objects_in(fact)) or fact.pred.role == PARTS:
+        structured = fact.pred.role == PARTS and not is_argument(fact.pred.name)
+        if structured or any(own not in names for own in scene.objects_in(fact)):
             if fact in scene.stated:
                 message = f"{scene} is about more than the objects in its conclusion, or has structured values"
                 raise LearningError.of("relational", message, scene.example.place, "use generalize, which allows that")
@@ -92,7 +94,11 @@ def candidates(
     labels = {scene.label for scene in lesson.scenes if scene.positive}
     if len(labels) != 1:
         message = f"the examples of {lesson.target} show {len(labels)} classes, and candidate elimination takes one"
-        raise LearningError.of("no-examples", message, hint="give examples of one class, and counterexamples with ¬")
+        raise LearningError.of(
+            "no-examples",
+            message,
+            hint="give examples of one class, and counterexamples with ¬; for a table, make the target column=value",
+        )
     first = next(scene for scene in lesson.scenes if scene.positive)
     scenes = [first, *(scene for scene in lesson.scenes if scene is not first and scene.label == first.label)]
     language = _Language(lesson, first)

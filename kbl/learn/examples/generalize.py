@@ -6,8 +6,9 @@ from functools import partial
 from typing import Annotated
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.examples.concepts import examples_of
 from kbl.learn.examples.covering import OPERATORS, Clash, Covering
-from kbl.learn.examples.lesson import Lesson, examples_of
+from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.patterns import Pattern
 from kbl.learn.examples.scenes import Scene
 from kbl.learn.examples.subsumption import Literal

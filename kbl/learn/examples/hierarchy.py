@@ -21,6 +21,7 @@ _IS_A = re.compile(
     r"isan?|ako|(isa?|a)?(kind|type|instance|sort)of|(is)?sub(class|type|category)(of)?|是一[种个]|属于|子类",
     re.IGNORECASE,
 )
+_SPECIMENS = 30
 
 
 class Class(NamedTuple):
@@ -81,13 +82,19 @@ class Hierarchy:
     def __contains__(self, value: Value) -> bool:
         return value in self._up
 
-    def below(self, value: Value) -> list[Value]:
-        return sorted(self._up.predecessors(value), key=sort_key) if value in self._up else []
+    def is_class(self, value: Value) -> bool:
+        return value in self._up and bool(self._up.in_degree(value))
+
+    def specimens(self, group: Value) -> list[Value]:
+        """Some of its lowest members, spread over its subclasses."""
+        lowest = [member for member in self._members(Class(group)) if not self.is_class(member)] or [group]
+        lowest.sort(key=lambda member: (sorted(map(sort_key, self._above(member))), sort_key(member)))
+        return lowest[:: 1 + len(lowest) // _SPECIMENS]
 
     def classes(self, value: Value) -> list[Class]:
         """The lowest first."""
         nodes = sorted(self._above(value), key=lambda node: (-len(self._above(node)), sort_key(node)))
-        found = [Class(value, True)] if self.below(value) else []
+        found = [Class(value, True)] if self.is_class(value) else []
         found += (Class(node, inclusive) for node in nodes for inclusive in (False, True))
         return found + [Class(p) for p in self._preds if p.arity == 1 and self._background.rows(p, (0,), (value,))]
 

@@ -7,13 +7,22 @@ from functools import cache
 from typing import Any
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.examples.concepts import concept_of
 from kbl.learn.examples.hierarchy import Hierarchy
 from kbl.learn.examples.scenes import Scene, is_denial, looks_like_object, places_of, subjects
 from kbl.learn.examples.subsumption import Literal
-from kbl.learn.examples.worlds import PARTS, EngineWorld, grounded, is_placeholder, names_pred, stage
+from kbl.learn.examples.worlds import (
+    PARTS,
+    EngineWorld,
+    grounded,
+    is_placeholder,
+    names_pred,
+    plain,
+    stage,
+    with_own_values,
+)
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Atom, Pred
-from kbl.logic.printing import show_pred
 from kbl.logic.statements import Example
 from kbl.logic.terms import CONS, Compound, Row, Value, is_number
 
@@ -21,22 +30,6 @@ MAX_FANOUT = 30
 """Of the knowledge base's facts, this many are taken for one object and one predicate."""
 MAX_FACTS = 300
 """And this many for one example."""
-
-
-def concept_of(example: Example) -> Pred:
-    return Pred(example.atom.name, len(example.atom.args))
-
-
-def examples_of(kb: KnowledgeBase, target: str | None) -> list[Example]:
-    concepts = sorted({concept_of(example) for example in kb.state.examples})
-    chosen = [pred for pred in concepts if target is None or names_pred(target, pred)]
-    listed = ", ".join(map(show_pred, chosen or concepts))
-    if not chosen:
-        hint = f"there are examples of {listed}" if concepts else "write @example color(a, red) → ripe(a)"
-        raise LearningError.of("no-examples", f"there is no @example{f' of {target}' if target else ''}", hint=hint)
-    if len(chosen) > 1:
-        raise LearningError.of("no-target", f"there are examples of {listed}", hint="name one as the target")
-    return [example for example in kb.state.examples if concept_of(example) == chosen[0]]
 
 
 def _with_parts(literals: Iterable[Literal], args: Row = ()) -> list[Literal]:
@@ -74,6 +67,8 @@ class Lesson:
         self.is_known = cache(lambda value: next(self._mentions(self.background, value, 0), None) is not None)
         """Whether the knowledge base says something about this value."""
 
+        if self.target.arity > 1 and not any(facts or any(map(self._is_mentioned, atom.args)) for atom, facts in told):
+            told = [(with_own_values(atom), facts) for atom, facts in told]
         labels = [i for i in range(self.target.arity) if self._is_label(i, told)]
         self.scenes = []
         for number, (example, (atom, facts)) in enumerate(zip(examples, told, strict=True), 1):
@@ -83,7 +78,9 @@ class Lesson:
             world = EngineWorld(stage(kb, facts)) if facts else self.background
             title = f"{'counterexample' if atom.denied else 'example'} {number}"
             label: Any = tuple((i, atom.args[i]) for i in labels)
-            self.scenes.append(Scene(example, title, atom, world, args, label, stated, [], subjects(args, stated)))
+            self.scenes.append(
+                Scene(example, title, plain(atom), world, args, label, stated, [], subjects(args, stated))
+            )
         self._describe()
         if not named:
             described = {literal.pred for scene in self.scenes for literal in scene.literals}
@@ -106,12 +103,17 @@ class Lesson:
         )
 
     def _mentions(self, world: EngineWorld, value: Value, *positions: int) -> Iterator[Literal]:
-        for pred in self._preds:
+        """The facts with the value at one of these positions; with no positions, the stated facts with it anywhere."""
+        derived = () if positions else self.kb.state.program.definitions.written
+        for pred in (own for own in self._preds if own not in derived or own in self.kb.state.facts):
             # Is-a facts are climbed, not copied, unless rules carry them to the scene's objects.
             for position in positions or range(pred.arity):
                 if position < pred.arity and not (pred in self.hierarchy.links and value in self.hierarchy):
                     rows = world.rows(pred, (position,), (value,)) or ()
                     yield from (Literal(pred, row) for row, _ in zip(rows, range(MAX_FANOUT), strict=False))
+
+    def _is_mentioned(self, value: Any) -> bool:
+        return any(self._mentions(self.background, value))
 
     def _is_label(self, position: int, told: list[tuple[Atom, list[Atom]]]) -> bool:
         """Whether some example concludes a value here about which nothing is said."""
@@ -122,14 +124,14 @@ class Lesson:
             names_example = position == 0 and (not facts or is_number(value) or looks_like_object(value))
             said = any(value in own.args for own in _with_parts(Literal(f.pred, f.args) for f in facts))
             said = said or value in self.hierarchy or is_placeholder(value) or isinstance(value, Compound)
-            if not (atom.denied or names_example or said or any(self._mentions(self.background, value))):
+            if not (atom.denied or names_example or said or self._is_mentioned(value)):
                 return True
         return False
 
     def _describe(self) -> None:
         places = {place for scene in self.scenes for place in places_of(scene.stated, scene.objects)}
         for scene in self.scenes:
-            if scene.example.scene is None:
+            if not scene.stated:
                 self._look_around(scene)
             for literal in scene.stated:
                 for i, arg in enumerate(literal.args):

@@ -12,7 +12,7 @@ from kbl.learn.examples.patterns import Pattern, written
 from kbl.learn.examples.scenes import Scene
 from kbl.learn.examples.sharing import Sharing, is_attribute
 from kbl.learn.examples.subsumption import Literal, Test, without_redundancy
-from kbl.learn.examples.worlds import PARTS, EngineWorld, stage
+from kbl.learn.examples.worlds import PARTS, EngineWorld, is_argument, stage
 from kbl.logic.errors import KblError
 from kbl.logic.formulas import Atom, Pred, atoms
 from kbl.logic.terms import Var
@@ -78,7 +78,8 @@ class Merger:
                 if (literal.pred, i) not in self._lesson.object_places
             ]
             rest = [arg for arg in literal.args if arg not in free]
-            if free and len(rest) <= 1 and all(type(arg) is Var for arg in rest) and literal.pred.role != PARTS:
+            shapes = literal.pred.role == PARTS and not is_argument(literal.pred.name)
+            if free and len(rest) <= 1 and all(type(arg) is Var for arg in rest) and not shapes:
                 found.append(literal)
         return found
 

@@ -8,6 +8,7 @@ from itertools import cycle
 from typing import Any
 
 from kbl.learn.deductive.branches import Branch, branches_of
+from kbl.learn.deductive.goals import concluding
 from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.scenes import Scene
 from kbl.logic.formulas import SET, Atom, Compare, Exists, Formula, Not, conjoin, exposed_variables, variables
@@ -24,14 +25,13 @@ def earlier_rules(lesson: Lesson) -> list[Rule]:
 
 def concludes(rule: Rule, scene: Scene) -> bool:
     """By the engine, and by this rule alone."""
-    given = {f"#{position}": value for position, value in enumerate(scene.atom.args)}
-    equal = (Compare("=", Var(name), arg) for name, arg in zip(given, rule.heads[0].args, strict=True))
-    goal = Exists(tuple(exposed_variables(rule.body, rule.heads[0])), conjoin([*equal, rule.body]))
-    return scene.world.kb.ask(goal, **given) is Truth.YES
+    body, names = concluding(rule.heads[0], rule.body)
+    goal = Exists(tuple(exposed_variables(rule.body, rule.heads[0])), body)
+    return scene.world.kb.ask(goal, **dict(zip(names, scene.atom.args, strict=True))) is Truth.YES
 
 
 def stand_ins(rule: Rule, lesson: Lesson) -> list[Example]:
-    """Examples from which the rule would be learnt again: one for each listed value, end of a range or subclass."""
+    """Examples from which the rule would be learnt again: one for each listed value, end of a range or class member."""
     return [example for branch in branches_of(rule, ()) for example in _instances(branch, lesson)]
 
 
@@ -47,7 +47,7 @@ def _instances(branch: Branch, lesson: Lesson) -> Iterator[Example]:
             case Compare("=", Var() as var, value) if is_value(value):
                 choices[var] = [value]
             case Atom(_, (Var() as var, group)) if is_value(group) and _is_class_test(part, lesson):
-                choices[var] = [*lesson.hierarchy.below(group)[:3]]
+                choices[var] = [*lesson.hierarchy.specimens(group)]
             case Atom() | Not(Atom()):
                 scene.append(part)
             case _:
@@ -69,4 +69,4 @@ def _example(branch: Branch, scene: list[Formula], binding: dict[Var, Any], deni
 def _is_class_test(atom: Atom, lesson: Lesson) -> bool:
     hierarchy = lesson.hierarchy
     in_scenes = any(own.pred == atom.pred for scene in lesson.scenes for own in scene.stated)
-    return not in_scenes and bool(hierarchy.below(atom.args[1]))  # type: ignore[arg-type]
+    return not in_scenes and hierarchy.is_class(atom.args[1])  # type: ignore[arg-type]

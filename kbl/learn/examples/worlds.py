@@ -20,6 +20,21 @@ from kbl.logic.values import sorted_rows
 
 PARTS = "/parts"
 """The role of `f(term, a, b)`, which says that the term is `f(a, b)`, so that terms generalise as facts do."""
+_ARGUMENT = "argument "
+
+
+def with_own_values(atom: Atom) -> Atom:
+    """Where the arguments are all there is to an example, each is an object that has one part: its value."""
+    return replace(atom, args=tuple(Compound(f"{_ARGUMENT}{i}", (arg,)) for i, arg in enumerate(atom.args, 1)))
+
+
+def is_argument(name: str) -> bool:
+    return name.startswith(_ARGUMENT)
+
+
+def plain(atom: Atom) -> Atom:
+    """The reverse of `with_own_values`."""
+    return map_children(atom, lambda arg: arg.args[0] if isinstance(arg, Compound) and is_argument(arg.name) else arg)
 
 
 def names_pred(name: str, pred: Pred) -> bool:

@@ -11,6 +11,7 @@ from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.patterns import Pattern, written
 from kbl.learn.examples.sharing import is_attribute
 from kbl.learn.examples.subsumption import Condition, Literal, Test
+from kbl.learn.examples.worlds import plain
 from kbl.logic.formulas import Atom, Compare, Formula, atoms, conjoin, conjuncts, variables, walk
 from kbl.logic.printing import Printer, show
 from kbl.logic.statements import Columns, Declare, Rule, Statement
@@ -56,16 +57,16 @@ class Writer:
         parts = [part for condition in _ordered(pattern) for part in conjuncts(written(condition))]
         equations = [part for part in parts if isinstance(part, Compare) and part.op == "="]
         known = unify((part.left, part.right) for part in equations) or {}
-        head = substitute(Atom(name, tuple(args)), known)
+        head = plain(substitute(Atom(name, tuple(args)), known))
         parts = [substitute(part, known) for part in parts if not known or part not in equations]
-        if pattern.scenes[0].example.scene is None:  # what the knowledge base says of named objects is no condition
+        if not pattern.scenes[0].stated:  # what the knowledge base says of named objects is no condition
             parts = [part for part in parts if variables(part)]
 
         uses = Counter(node for node in walk(head, *parts) if type(node) is Var)
         idle = [var for var in uses if uses[var] == 1 and var not in variables(head)]
         found = [var for var in uses if var not in idle]
-        heads = [var for var in found if var in pattern.head]
-        values = [var for var in found if is_attribute(var)]
+        heads = variables(head)
+        values = [var for var in found if is_attribute(var) and var not in heads]
         self._names = _series("xyz", heads) | _series("vwu", values)
         self._names |= _series("pqr", [var for var in found if var not in self._names])
         self._spare = (Var(f"t{number}") for number in count(1))

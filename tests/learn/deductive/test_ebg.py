@@ -175,6 +175,11 @@ def test_all_ends_on_cyclic_data():
     assert [rule.count("parent") for rule in rules(ANCESTORS + links, "ancestor(1, 3)", all=True)] == [1, 2]
 
 
+def test_all_passes_over_a_way_that_ends_in_an_error():
+    theory = "n(x, d) ∧ 6/d > 1 → p(x)\nn(1, 0). n(1, 2)."
+    assert rules(theory, "p(1)", all=True) == ["n(x, d) ∧ 6/d > 1 → p(x)"]
+
+
 def test_a_huge_explanation_is_refused():
     kb = told(ANCESTORS)
     kb.add_facts("parent", [(i, i + 1) for i in range(400)])
@@ -187,7 +192,7 @@ def test_an_incomplete_theory_names_its_subgoals(stack):
     with pytest.raises(LearningError) as raised:
         ebg(stack, STACK)
     first = raised.value.diagnostics[0].message.splitlines()[0]
-    assert "Fragile(obj2)" in first and "Density(obj1" in first
+    assert "¬Fragile(obj2)" in first and "Density(obj1" in first
 
 
 @pytest.mark.parametrize("target", [None, "Safe-to-stack", "Safe-to-stack(obj1, ?y)", "On(obj1, obj2)", "1 < 2"])

@@ -219,6 +219,26 @@ def test_the_operators_together(examples, background, expected):
     assert sorted(texts(generalize(taught(examples, background)))) == expected
 
 
+def test_arguments_as_attributes():
+    kb = taught(["enjoy(sunny, warm, low)", "enjoy(sunny, warm, high)", "¬enjoy(rainy, cold, high)"])
+    assert texts(generalize(kb)) == ["enjoy(sunny, warm, ?x)."]
+    assert texts(kbl.learn.candidates(kb).details["G"]) == ["enjoy(sunny, ?x, ?y).", "enjoy(?x, warm, ?y)."]
+
+
+def test_the_rows_of_a_table_are_examples():
+    kb = kbl.load(SAMPLES / "insurance.csv")
+    expected = ["性别(x, 女) ∧ 年龄段(x, v) ∧ v ∈ {中, 大} → 保险类别(x, A)"]
+    assert texts(generalize(kb, "保险类别"))[:1] == texts(generalize(kb, "保险类别=A")) == expected
+
+
+def test_a_class_is_narrowed_without_its_examples():
+    kb = taught(RED_SHAPES, SHAPES)
+    kb.add(generalize(kb))
+    kb.remove(kb.state.examples)
+    kb.tell("@example shape(c, triangle) ∧ color(c, red) → ¬p(c)")
+    assert texts(generalize(kb)) == ["color(x, red) ∧ shape(x, v) ∧ isa(v, quad) → p(x)"]
+
+
 def train(rng, names):
     cars = [
         {
