@@ -40,20 +40,28 @@ def compare(workloads, scale, timeout):
         logic = min(runs["SWI-Prolog"].seconds, runs["clingo"].seconds) / own.seconds
         sql = runs["DuckDB"].seconds / own.seconds if "DuckDB" in runs else None
         name = make.__name__.replace("_", " ") + ("" if workload.bulk else " (not bulk)")
-        print_row(name, f"{int(own.output):,}", *map(cell, map(runs.get, SYSTEMS)), f"{logic:.1f}", f"{sql:.1f}" if sql else "–")
+        print_row(
+            name,
+            f"{int(own.output):,}",
+            *map(cell, map(runs.get, SYSTEMS)),
+            f"{logic:.1f}",
+            f"{sql:.1f}" if sql else "–",
+        )
         for values, ratio in zip(ratios.values(), [logic, sql, runs["clingo"].megabytes / own.megabytes], strict=True):
             values += [ratio] if workload.bulk and ratio else []
     print()
     for name, values in ratios.items():
         if values:
-            print(f"Bulk workloads, against {name}: geometric mean {geometric_mean(values):.1f}×, least {min(values):.1f}×")
+            print(f"Bulk, against {name}: geometric mean {geometric_mean(values):.1f}×, least {min(values):.1f}×")
 
 
 def growth(workloads, scale, timeout):
     print_header("Workload", "Rows, a tenth", "kbl", "Rows", "kbl")
     for make in workloads:
         runs = [run_all(build(make, size), ["kbl"], timeout)["kbl"] for size in (scale / 10, scale)]
-        print_row(make.__name__.replace("_", " "), *(text for run in runs for text in (f"{int(run.output):,}", cell(run))))
+        print_row(
+            make.__name__.replace("_", " "), *(text for run in runs for text in (f"{int(run.output):,}", cell(run)))
+        )
 
 
 def main():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 _MEASURE = """import resource, subprocess, sys, time
 start = time.perf_counter()
 try:
-    output = subprocess.run(sys.argv[2:], stdout=subprocess.PIPE, text=True, timeout=float(sys.argv[1]), check=True).stdout
+    output = subprocess.check_output(sys.argv[2:], text=True, timeout=float(sys.argv[1]))
 except subprocess.TimeoutExpired:
     output = ""
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, output, end="")
@@ -27,7 +27,7 @@ def measure(command, timeout=60.0, repeat_within=2.0):
     runs = []
     while len(runs) < 5 and (not runs or sum(run.seconds for run in runs) < repeat_within):
         measurer = [sys.executable, "-S", "-c", _MEASURE, str(timeout), *command]
-        seconds, peak, output = subprocess.run(measurer, stdout=subprocess.PIPE, text=True, check=True).stdout.split(" ", 2)
+        seconds, peak, output = subprocess.check_output(measurer, text=True).split(" ", 2)
         runs.append(Run(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10), output.strip()))
     return min(runs)
 

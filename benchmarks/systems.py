@@ -23,7 +23,11 @@ def _clauses(workload, quote, scaled=False):
     def term(value):
         if isinstance(value, float):
             return str(round(value * 1000) if scaled else value)
-        return str(value) if isinstance(value, int) or value.isalnum() else quote + value.replace(quote, "\\" + quote) + quote
+        return (
+            str(value)
+            if isinstance(value, int) or value.isalnum()
+            else quote + value.replace(quote, "\\" + quote) + quote
+        )
 
     facts = workload.facts | {name: enumerate(cells) for name, cells in workload.table.items()}
     return "".join(f"{name}({','.join(map(term, row))}).\n" for name, rows in facts.items() for row in rows)
@@ -39,7 +43,10 @@ def _tables(workload, folder):
     for name, rows in workload.facts.items():
         _write(folder / f"{name}.tsv", "".join("\t".join(map(str, row)) + "\n" for row in rows))
     if workload.table:
-        rows = [["id", *workload.table], *([n, *row] for n, row in enumerate(zip(*workload.table.values(), strict=True)))]
+        rows = [
+            ["id", *workload.table],
+            *([n, *row] for n, row in enumerate(zip(*workload.table.values(), strict=True))),
+        ]
         _write(folder / "t.csv", "".join(",".join(map(str, row)) + "\n" for row in rows))
 
 
@@ -81,7 +88,8 @@ def duckdb(workload, folder):
     loads = [f"create table t as from '{folder}/t.csv';"] * bool(workload.table)
     for name, rows in workload.facts.items():
         columns = {f"c{n}": "int" if isinstance(value, int) else "text" for n, value in enumerate(rows[0])}
-        loads.append(f"create table {name} as from read_csv('{folder}/{name}.tsv', delim='\t', header=false, quote='', columns={columns});")
+        layout = f"delim='\t', header=false, quote='', columns={columns}"
+        loads.append(f"create table {name} as from read_csv('{folder}/{name}.tsv', {layout});")
     return [sys.executable, "-c", _DUCKDB, _write(folder / "query.sql", "\n".join([*loads, workload.sql]))]
 
 

@@ -72,7 +72,12 @@ def double_closure(rng, scale):
 def same_generation(rng, scale):
     side = int(150 * scale ** (1 / 3))
     cells = [(row, column) for row in range(side) for column in range(side)]
-    edges = [(r * side + c, (r + dr) * side + c + dc) for r, c in cells for dr, dc in [(0, 1), (1, 0)] if max(r + dr, c + dc) < side]
+    edges = [
+        (r * side + c, (r + dr) * side + c + dc)
+        for r, c in cells
+        for dr, dc in [(0, 1), (1, 0)]
+        if max(r + dr, c + dc) < side
+    ]
     rules = "answer(X,Y) :- e(P,X), e(P,Y), X \\= Y.\nanswer(X,Y) :- e(A,X), answer(A,B), e(B,Y).\n"
     sql = """with recursive s(x, y) as (select a.c1, b.c1 from e a join e b on a.c0 = b.c0 and a.c1 <> b.c1
         union select a.c1, b.c1 from s join e a on a.c0 = s.x join e b on b.c0 = s.y) select count(*) from s"""
@@ -115,7 +120,9 @@ def triangles(rng, scale):
     names = rng.sample(range(nodes), nodes)
     ends = [rng.choices(names, cum_weights=weights, k=8 * nodes) for _ in range(2)]
     sql = "select count(*) from e a join e b on a.c1 = b.c0 join e c on b.c1 = c.c0 and c.c1 = a.c0"
-    return Workload({"e": sorted(set(zip(*ends, strict=True)))}, "answer(X,Y,Z) :- e(X,Y), e(Y,Z), e(Z,X).\n", 3, sql=sql)
+    return Workload(
+        {"e": sorted(set(zip(*ends, strict=True)))}, "answer(X,Y,Z) :- e(X,Y), e(Y,Z), e(Z,X).\n", 3, sql=sql
+    )
 
 
 def wide_rows(rng, scale):
@@ -147,19 +154,32 @@ def wordnet_counting(rng, scale):
     helpers = _RIGHT.replace("answer", "above") + "inner(Y) :- e(_,Y).\nunder(Y,X) :- above(X,Y), not inner(X).\n"
     special = {
         "kbl": "inner(y) ∧ n = count{x : under(y, x)} → leaves(y, n)\n",
-        "prolog": "leaves(Y,N) :- findall(K-X, under(K,X), L), msort(L, S), group_pairs_by_key(S, G), member(Y-Xs, G), length(Xs, N).\n",
+        "prolog": """leaves(Y,N) :- findall(K-X, under(K,X), L), msort(L, S), group_pairs_by_key(S, G),
+            member(Y-Xs, G), length(Xs, N).\n""",
         "asp": "leaves(Y,N) :- inner(Y), N = #count{X : under(Y,X)}.\n",
     }
-    sql = f"{_CLOSURE} select count(*) from (select y from a where x not in (select c1 from e) group by y having count(*) >= 10)"
-    return Workload({"e": _nouns(scale)}, "answer(Y,N) :- leaves(Y,N), N >= 10.\n", 2, helpers, "above/2, inner/1", sql, special)
+    sql = f"""{_CLOSURE} select count(*) from
+        (select y from a where x not in (select c1 from e) group by y having count(*) >= 10)"""
+    return Workload(
+        {"e": _nouns(scale)}, "answer(Y,N) :- leaves(Y,N), N >= 10.\n", 2, helpers, "above/2, inner/1", sql, special
+    )
 
 
 def bound_query(rng, scale):
     """What one node reaches, in a graph of many separate clusters."""
     nodes = int(250_000 * scale)
     edges = {(node, node // 50 * 50 + rng.randrange(50)) for node in range(nodes) for _ in range(2)}
-    sql = "with recursive r(y) as (select c1 from e where c0 = 7 union select c1 from r join e on y = c0) select count(*) from r"
-    return Workload({"e": sorted(edges)}, "answer(Y) :- path(7,Y).\n", 1, _RIGHT.replace("answer", "path"), "path/2", sql, bulk=False)
+    sql = """with recursive r(y) as (select c1 from e where c0 = 7 union select c1 from r join e on y = c0)
+        select count(*) from r"""
+    return Workload(
+        {"e": sorted(edges)},
+        "answer(Y) :- path(7,Y).\n",
+        1,
+        _RIGHT.replace("answer", "path"),
+        "path/2",
+        sql,
+        bulk=False,
+    )
 
 
 def business_rules(rng, scale):
@@ -175,7 +195,8 @@ def business_rules(rng, scale):
         value, low, high = rng.choice(categories[category]), rng.randrange(tops[first]), rng.randrange(tops[second])
         tests = f"{category}(X,{value}), {first}(X,A), A > D({low}), {second}(X,B), B < D({high})"
         rules.append(f"answer(X,{number}) :- {tests}.\n")
-        selects.append(f"select id from t where {category} = '{value}' and {first} > {low / 1000} and {second} < {high / 1000}")
+        limits = f"{first} > {low / 1000} and {second} < {high / 1000}"
+        selects.append(f"select id from t where {category} = '{value}' and {limits}")
     return Workload({}, "".join(rules), 2, sql=f"select count(*) from ({' union all '.join(selects)})", table=table)
 
 

@@ -4,7 +4,21 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parent.parent / "kbl"
-LAYERS = "logic syntax tables analysis engine store render explain export knowledge learn estimators shell".split()
+LAYERS = [
+    "logic",
+    "syntax",
+    "tables",
+    "analysis",
+    "engine",
+    "store",
+    "render",
+    "explain",
+    "export",
+    "knowledge",
+    "learn",
+    "estimators",
+    "shell",
+]
 MODULES = sorted(
     path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or path.stem in LAYERS
 )

@@ -30,6 +30,8 @@ from kbl.logic.terms import Var
 Order = Callable[[tuple[Goal, ...], frozenset[Var], tuple[Pred, ...]], list[Goal]]
 """Orders goals, given the variables bound so far and the predicates of the caller's own recursion."""
 
+_USES_BEFORE_SHARING = 2
+
 
 class Use(NamedTuple):
     """A predicate as it is called. With no bound position it is computed whole, under its own name."""
@@ -85,6 +87,7 @@ class Demand:
         """With `one_level`, only the root is defined: what it asks of others is derived, but not their answers."""
         self._one_level = one_level
         while True:
+            self._uses_of: dict[Pred, list[Use]] = {}
             self._result = Rewritten(self._use(root.pred, root.bound, root.single), root.wanted.as_role("seeds"))
             self._waiting: list[Use] = []
             self._need(self._result.root)
@@ -107,7 +110,16 @@ class Demand:
         if not bound or pred in self._whole or pred in self._complete or not self._rules.rules(pred):
             return Use(pred)
         use = Use(pred, bound, single)
-        return use._replace(single=False) if self._components[pred].recursive and not self._is_tail_call(use) else use
+        if self._components[pred].recursive and not self._is_tail_call(use):
+            use = Use(pred, bound)
+        # Each use copies the predicate's rules, so past a few, a call makes do with one that binds less.
+        known = self._uses_of.setdefault(pred, [])
+        if use not in known and len(known) >= _USES_BEFORE_SHARING and not self._components[pred].inventing:
+            looser = [other for other in known if not other.single and set(other.bound) <= set(bound)]
+            use = max(looser, key=lambda other: len(other.bound), default=Use(pred, bound))
+        if use not in known:
+            known.append(use)
+        return use
 
     def _need(self, use: Use) -> None:
         if use.answers in self._result.uses or not self._rules.rules(use.pred):

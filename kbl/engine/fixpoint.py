@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -63,7 +64,8 @@ class Fixpoint:
         self._threads = threads
         self._in_columns = threads is not None or self._plans.cost >= _bulk()
         self._workspace: Workspace = self._new_workspace({})
-        self._steps: dict[Pred, list[tuple[CoreRule, Callable[[Any], None], Growing]]] = {}
+        self._steps: dict[Pred, list[tuple[CoreRule, Callable[[Any], None], Growing]]] = defaultdict(list)
+        self._dormant = dict(self._plans.triggers)
         self._pending: dict[Pred, CoreRule] = {}
         self._rounds = self._derived = 0
         self.stopped_early = False
@@ -131,7 +133,9 @@ class Fixpoint:
             if unspent > 4096:
                 self._spend(unspent, rule)
                 unspent = 0
-            for rule, step, head in self._steps.get(pred) or self._prepare(pred):
+            if self._dormant[pred]:
+                self._wake(pred)
+            for rule, step, head in self._steps[pred]:
                 try:
                     step(new)
                 except FAULTS as fault:
@@ -152,13 +156,16 @@ class Fixpoint:
         self._budget.spend(facts, rule)
         self._budget.check_invention(self._stage, self._rounds, self._derived)
 
-    def _prepare(self, pred: Pred) -> list[tuple[CoreRule, Callable[[Any], None], Growing]]:
-        workspace = self._workspace
-        steps = self._steps[pred] = [
-            (planned.plan.rule, workspace.step(planned), workspace.growing[planned.plan.rule.head])
-            for planned in self._plans.triggered_by(pred, self._inputs)
-        ]
-        return steps
+    def _wake(self, pred: Pred) -> None:
+        """Plan and compile a rule only once all the relations that it reads have rows. Many never do."""
+        workspace, dormant = self._workspace, []
+        for trigger in self._dormant[pred]:
+            if all(len(workspace.growing[other]) for other in trigger.reads):
+                head = workspace.growing[trigger.rule.head]
+                self._steps[pred].append((trigger.rule, workspace.step(trigger.planned(self._inputs)), head))
+            else:
+                dormant.append(trigger)
+        self._dormant[pred] = dormant
 
     def _open_gate(self) -> bool:
         gate = next((gate for gate in self._stage.gates if self._behind[gate.done]), None)
@@ -182,3 +189,4 @@ class Fixpoint:
         self._in_columns = not self._in_columns
         self._workspace = self._new_workspace(carried)
         self._steps.clear()
+        self._dormant = dict(self._plans.triggers)

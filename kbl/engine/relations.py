@@ -54,11 +54,12 @@ class RowSet(set[Row]):
             self._memo = {}
         return self._memo
 
-    def index(self, positions: Positions) -> dict[Any, list[Row]]:
+    def index(self, positions: Positions) -> Any:
         memo = self._memo or self.memo()
         if positions not in memo:
-            memo[positions] = group_into({}, self, positions)
-        return memo[positions]  # type: ignore[no-any-return]
+            columns = memo.get("columns") if len(self) > 50 * SMALL else None  # they can find a few keys far sooner
+            memo[positions] = columns.index(positions) if columns else group_into({}, self, positions)
+        return memo[positions]
 
     def sample(self, count: int) -> Iterable[Row]:
         return islice(self, count)
@@ -100,9 +101,10 @@ class _PatchedIndex:
 
     def get(self, key: Any, default: Any) -> Any:
         rows = self._base.get(key, ())
-        if key in self._thinned:
+        if self._thinned.get(key, None):
             rows = [row for row in rows if row not in self._removed]
-        return ([*rows, *self._added[key]] if key in self._added else rows) or default
+        added = self._added.get(key, None)
+        return ([*rows, *added] if added else rows) or default
 
 
 def matching(relation: Relation, positions: Positions, values: Row) -> Sequence[Row]:

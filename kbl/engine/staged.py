@@ -25,29 +25,36 @@ class Planned:
         return self._row_code(relations)
 
 
+class Trigger:
+    """A rule, as it runs when the predicate of one of its goals gains rows."""
+
+    def __init__(self, rule: CoreRule, goal: Match, own: frozenset[Pred]) -> None:
+        self.rule, self._goal, self._own = rule, goal, own
+        self.reads = [other.pred for other in rule.readings if type(other) is Match and other.pred in own]
+        self._planned: Planned | None = None
+
+    def planned(self, relations: Relations) -> Planned:
+        self._planned = self._planned or Planned(plan(self.rule, relations, self._own, self._goal))
+        return self._planned
+
+
 class StagePlans:
-    """`initial` plans run once; the others run whenever a predicate of the stage gains rows."""
+    """`initial` plans run once; `triggers` run whenever a predicate of the stage gains rows."""
 
     def __init__(self, stage: Stage, relations: Relations) -> None:
-        self._own = own = frozenset(stage.preds)
-        self._readers: dict[Pred, list[tuple[CoreRule, Match]]] = {pred: [] for pred in own}
-        self._triggered: dict[Pred, list[Planned]] = {}
+        own = frozenset(stage.preds)
+        self.triggers: dict[Pred, list[Trigger]] = {pred: [] for pred in own}
         self.initial: list[Planned] = []
         for rule in stage.rules:
-            matches = [goal for goal in rule.body if type(goal) is Match]
+            matches = [goal for goal in rule.readings if type(goal) is Match]
             if not all(goal.pred in own or len(relations[goal.pred]) for goal in matches):
                 continue
             recursive = [goal for goal in matches if goal.pred in own]
             for goal in recursive:
-                self._readers[goal.pred].append((rule, goal))
+                self.triggers[goal.pred].append(Trigger(rule, goal, own))
             if not recursive:
                 self.initial.append(Planned(plan(rule, relations, own)))
         self.cost = sum(planned.plan.cost for planned in self.initial)
-
-    def triggered_by(self, pred: Pred, relations: Relations) -> list[Planned]:
-        if pred not in self._triggered:
-            self._triggered[pred] = [Planned(plan(r, relations, self._own, goal)) for r, goal in self._readers[pred]]
-        return self._triggered[pred]
 
 
 def plans_for(stage: Stage, relations: Relations) -> StagePlans:

@@ -67,7 +67,7 @@ class Prover:
             traced = [goal if is_premise(goal) else None for goal in rule.body]
             for row in rows:
                 binding = dict(zip(variables, row, strict=True))
-                value = binding.get
+                value: Any = binding.get
                 premises: list[list[Key]] = []
                 for goal in traced:
                     if type(goal) is Match:

@@ -5,7 +5,27 @@ A learner is imported on first use, since most need NumPy or sympy.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kbl.learn.deductive.ebg import ebg as ebg
+    from kbl.learn.deductive.rote import rote as rote
+    from kbl.learn.discovery.associations import associations as associations
+    from kbl.learn.discovery.clusters import clusters as clusters
+    from kbl.learn.discovery.deviations import deviations as deviations
+    from kbl.learn.examples.candidates import candidates as candidates
+    from kbl.learn.examples.generalize import generalize as generalize
+    from kbl.learn.laws.fit import fit as fit
+    from kbl.learn.neural.backprop import backprop as backprop
+    from kbl.learn.neural.boltzmann import boltzmann as boltzmann
+    from kbl.learn.neural.competitive import competitive as competitive
+    from kbl.learn.neural.hebb import hebb as hebb
+    from kbl.learn.neural.hopfield import hopfield as hopfield
+    from kbl.learn.neural.perceptron import perceptron as perceptron
+    from kbl.learn.relational.ilp import ilp as ilp
+    from kbl.learn.tabular.c45 import c45 as c45
+    from kbl.learn.tabular.id3 import id3 as id3
+    from kbl.learn.tabular.rules import rules as rules
 
 METHODS = {
     "generalize": "examples.generalize",

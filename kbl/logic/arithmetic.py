@@ -101,7 +101,7 @@ def round_half_up(value: Any, places: Any = 0) -> Number:
 def total(values: Sequence[Any]) -> Number:
     kinds = set(map(type, values))
     if kinds <= {int}:
-        return sum(values)  # type: ignore[no-any-return]
+        return sum(values)
     return canonical_number(reduce(EXACT.add, values if kinds <= {int, Decimal} else map(number, values), Decimal(0)))
 
 

@@ -91,13 +91,16 @@ TESTS = _table(
 )
 """Predicates of one argument. A user's own predicate of the same name takes their place."""
 
+_OF_ONE: dict[str, Callable[[Any], Any]] = {
+    "length": lambda value: len(value if type(value) is str else items(value)),
+    "lower": lambda value: _text(value).lower(),
+    "upper": lambda value: _text(value).upper(),
+    "sorted": lambda value: make_list(sorted(items(value), key=sort_key)),
+    "distinct": lambda value: make_list(dict.fromkeys(items(value))),
+}
 _FUNCTIONS: dict[tuple[str, int], Callable[..., Any]] = {
-    ("length", 1): lambda value: len(value if type(value) is str else items(value)),
+    **{(name, 1): run for name, run in _OF_ONE.items()},
     **{("concat", arity): _concat for arity in range(2, 31)},
-    ("lower", 1): lambda value: _text(value).lower(),
-    ("upper", 1): lambda value: _text(value).upper(),
-    ("sorted", 1): lambda value: make_list(sorted(items(value), key=sort_key)),
-    ("distinct", 1): lambda value: make_list(dict.fromkeys(items(value))),
     ("range", 2): _range,
 }
 FUNCTIONS = {key: Builtin(key[0], "function", run) for key, run in (arithmetic.OPERATIONS | _FUNCTIONS).items()}
@@ -123,7 +126,7 @@ def evaluate(term: Term) -> Term:
     if type(term) is Call and term.name != SET and all(map(is_value, term.args)):
         function = FUNCTIONS.get((term.name, len(term.args)))
         if function is not None:
-            return ANY if ANY in term.args else function.run(*term.args)  # type: ignore[no-any-return]
+            return ANY if ANY in term.args else function.run(*term.args)
     return term
 
 

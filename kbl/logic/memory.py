@@ -1,4 +1,4 @@
-"""Python's cycle collector rescans every row that exists while millions more are being made, though rows hold no cycles."""
+"""Python's cycle collector keeps rescanning all rows while millions are being made, though they hold no cycles."""
 
 import gc
 from collections.abc import Iterator

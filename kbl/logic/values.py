@@ -40,7 +40,7 @@ def from_python(thing: object) -> Value:
     if isinstance(thing, numbers.Integral):
         return int(thing)
     if isinstance(thing, numbers.Rational):
-        return canonical_number(ROUNDED.divide(thing.numerator, thing.denominator))
+        return canonical_number(ROUNDED.divide(int(thing.numerator), int(thing.denominator)))
     if isinstance(thing, Decimal | numbers.Real):
         try:
             return canonical_number(Decimal(str(thing)))

@@ -17,6 +17,9 @@ from kbl.engine.columns.keys import Array, Bounds, Columns, Packer, bounds_of, s
 from kbl.engine.relations import Index, Patched, Positions, Relation, group_into
 from kbl.logic.terms import Row
 
+_SCANS = 64
+"""Scanning a column this many times costs about as much as sorting it once."""
+
 
 class ColumnSet:
     """Its rows are distinct. A relation without arguments has one column of zeros, so that it has a length."""
@@ -42,12 +45,12 @@ class ColumnSet:
     def __len__(self) -> int:
         return len(self.columns[0])
 
-    def _rows(self, which: Any) -> Iterator[Row]:
+    def rows(self, which: Any) -> Iterator[Row]:
         decoded = [decode(column[which], self.book) for column in self.columns]
         return zip(*decoded, strict=True) if self.arity else iter([()] * len(decoded[0]))
 
     def __iter__(self) -> Iterator[Row]:
-        return chain.from_iterable(self._rows(slice(start, start + CHUNK)) for start in range(0, len(self), CHUNK))
+        return chain.from_iterable(self.rows(slice(start, start + CHUNK)) for start in range(0, len(self), CHUNK))
 
     def __contains__(self, row: Any) -> bool:
         if not self.arity:
@@ -55,7 +58,7 @@ class ColumnSet:
         return bool(self.index(tuple(range(self.arity))).get(row if self.arity > 1 else row[0], ()))
 
     def sample(self, count: int) -> Iterable[Row]:
-        return self._rows(np.array(random.Random(0).sample(range(len(self)), min(count, len(self))), dtype=np.int64))
+        return self.rows(np.array(random.Random(0).sample(range(len(self)), min(count, len(self))), dtype=np.int64))
 
     def index(self, positions: Positions) -> Index:
         return self._memo.get(positions) or self._memo.setdefault(positions, _LazyIndex(self, positions))  # type: ignore[no-any-return]
@@ -145,6 +148,9 @@ class _LazyIndex:
         codes: list[Any] = [relation.book.find(value) for value in values]
         if None in codes:
             return []
+        if len(self._groups) < _SCANS and ("key", self._positions) not in relation.memo():
+            masks = [relation.columns[position] == code for position, code in zip(self._positions, codes, strict=True)]
+            return list(relation.rows(np.flatnonzero(np.logical_and.reduce(masks))))
         index = relation.by_key(self._positions)
         span, value = index.span(codes), relation.book.value
         columns = (map(value, index.in_key_order(*pair)[span].tolist()) for pair in enumerate(relation.columns))
@@ -162,6 +168,7 @@ def as_columns(rows: Collection[Row], arity: int, book: Codebook) -> ColumnSet:
         else:
             columns = [encode(list(map(itemgetter(position), rows)), book) for position in range(arity)]
             memo[book] = ColumnSet(arity, columns or [np.zeros(len(rows), dtype=np.int32)], book)
+        memo["columns"] = memo[book]
     return memo[book]  # type: ignore[no-any-return]
 
 

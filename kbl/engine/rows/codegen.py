@@ -219,7 +219,12 @@ class _Sequence(_Function):
 
     def lookup(self, pred: Pred, positions: Positions) -> str:
         key = pred, positions
-        return self._names.get(key) or self.define(key, f"group_into({{}}, {self.relation(pred)}, {positions}).get")
+        if key not in self._names:
+            rows, row_key = self.relation(pred), ", ".join(f"row[{position}]" for position in positions)
+            self.lines.append(f"if len({rows}) == 1: (row,) = {rows}; groups = {{({row_key}): (row,)}}")
+            self.lines.append(f"else: groups = group_into({{}}, {rows}, {positions})")
+            self.define(key, "groups.get")
+        return self._names[key]
 
 
 def compile_sequence(stages: Sequence[tuple[Pred, Sequence[Plan]]]) -> Callable[[Any], tuple[set[Row], ...]]:
