@@ -56,7 +56,9 @@ class _Classifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         try:
             attributes = self._attributes(X, {})
             check_consistent_length(attributes[0].codes, y)
-            data = without_identifiers(Dataset(attributes, self._target(name, labels, attributes)))
+            data = without_identifiers(
+                Dataset(attributes, self._target(name, labels, attributes)), thresholds=self._method != "id3"
+            )
             rules = self._learn(data)
         except KblError as error:
             raise ValueError(str(error)) from None

@@ -45,7 +45,7 @@ def c45(
 
     A lower `confidence` prunes more. A split must send `min_rows` rows down each of two branches.
     """
-    data = require_classes(labelled_dataset(kb, target, attributes, ignore))
+    data = require_classes(labelled_dataset(kb, target, attributes, ignore, thresholds=True))
     tree = c45_tree(data, confidence, min_rows, progress)
     shown = {"trace": tuple(tree_trace(tree)), "details": {"graph": tree_graph(tree)}}
     return Writer(data, "c45").ordered(kb.state, c45_list(tree, progress), **shown)

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
-from kbl.logic.terms import Number
+from kbl.logic.terms import Value
 from kbl.logic.values import EXACT, canonical_number
 
 
@@ -58,8 +58,10 @@ def tightest(conditions: Iterable[Condition]) -> Conditions:
     return tuple(kept.values())
 
 
-def threshold(attribute: Attribute, below: int, above: int) -> Number:
+def threshold(attribute: Attribute, below: int, above: int) -> Value:
     """The roundest number near the middle of the gap between two codes: at least the lower value, below the upper."""
+    if not attribute.numeric:
+        return attribute.values[below]
     low, high = (Decimal(attribute.values[code]) for code in (below, above))  # type: ignore[arg-type]
     gap = EXACT.subtract(high, low)
     middle = EXACT.fma(gap, Decimal("0.5"), low)

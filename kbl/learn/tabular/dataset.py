@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ Array: TypeAlias = np.ndarray[Any, Any]
 
 EMPTY: Final = -1
 MAX_CLASSES: Final = 1000
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:.*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,11 @@ class Attribute:
     @property
     def numeric(self) -> bool:
         return self.kind == "number"
+
+    @cached_property
+    def ordered(self) -> bool:
+        """Whether thresholds make sense: for numbers, and for dates, whose ISO text sorts as they do."""
+        return self.numeric or (self.kind == "text" and all(_DATE.fullmatch(str(value)) for value in self.values))
 
     def numbers(self) -> Array:
         """A numeric attribute as one float a row, NaN for an empty cell."""

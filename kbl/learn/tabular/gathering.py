@@ -32,11 +32,12 @@ def dataset_of(
     attributes: Sequence[str] = (),
     ignore: Sequence[str] = (),
     table: str | None = None,
+    thresholds: bool = False,
 ) -> Dataset:
     """The rows whose `target` cell is stated or, with no target, the rows of `table` (default: the only one).
 
     The attributes are the table's columns and then every other predicate that says one thing about a row. Naming
-    `attributes` takes just those, identifiers included.
+    `attributes` takes just those, identifiers included. To a learner that finds `thresholds`, dates are measurements.
     """
     state = kb.state
     if target is None:
@@ -66,14 +67,18 @@ def dataset_of(
     under = _upstream(state, [Pred(attribute.name, attribute.arity) for attribute in found if not attribute.plain])
     columns = tuple((pred.name, _declared_kind(state, pred)) for pred in state.vocabulary.columns if pred in under)
     data = Dataset(tuple(found), classes, keys, name, tuple(notes), columns)
-    return data if attributes else without_identifiers(data)
+    return data if attributes else without_identifiers(data, thresholds)
 
 
 def labelled_dataset(
-    kb: KnowledgeBase, target: str | None, attributes: Sequence[str] = (), ignore: Sequence[str] = ()
+    kb: KnowledgeBase,
+    target: str | None,
+    attributes: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    thresholds: bool = False,
 ) -> Dataset:
     """For the learners that need a target."""
-    return dataset_of(kb, require_target(kb.state, target), attributes=attributes, ignore=ignore)
+    return dataset_of(kb, require_target(kb.state, target), attributes=attributes, ignore=ignore, thresholds=thresholds)
 
 
 def require_target(state: State, target: str | None) -> str:
@@ -98,22 +103,22 @@ def stated_classes(state: State, target: str) -> tuple[Attribute, Keys]:
     return replace(classes, kind=_declared_kind(state, pred, classes.kind)), keys
 
 
-def without_identifiers(data: Dataset) -> Dataset:
+def without_identifiers(data: Dataset, thresholds: bool) -> Dataset:
     """Leave out the attributes that only name the rows, unless nothing else is there."""
-    naming = [a for position, a in enumerate(data.attributes) if _identifies(a, first=not position)]
+    naming = [a for position, a in enumerate(data.attributes) if _identifies(a, not position, thresholds)]
     if len(naming) == len(data.attributes):
         return data
     notes = [f"{show_name(attribute.name)} is left out: it identifies the rows." for attribute in naming]
     return replace(data, attributes=tuple(a for a in data.attributes if a not in naming), notes=(*data.notes, *notes))
 
 
-def _identifies(attribute: Attribute, first: bool) -> bool:
+def _identifies(attribute: Attribute, first: bool, thresholds: bool) -> bool:
     values: Sequence[Any] = attribute.values
     filled, named = np.count_nonzero(attribute.codes != EMPTY), bool(_ID_NAME.fullmatch(attribute.name))
     if attribute.arity == 1 or len(values) <= 0.9 * filled or filled < (3 if named else _FEWEST_TO_IDENTIFY):
         return False
     if not attribute.numeric:
-        return True
+        return not (thresholds and attribute.ordered)
     # Measurements are often all different too, so it takes a telling name, or row numbers in the first column.
     # Cross-validation may have taken half of those away.
     counts_rows = first and len(values) == filled and 0 <= values[0] <= 3 and values[-1] <= 2.1 * filled
@@ -181,4 +186,5 @@ def _attribute(state: State, pred: Pred, keys: Keys, target: str | None) -> Attr
     if attribute is None:
         return "a row has several values for it" if any(row[0] in keys for row in list(outcome.certain)[:9]) else None
     plain = pred in state.vocabulary.columns and pred not in state.program.definitions.written
-    return replace(attribute, plain=plain) if attribute.values else None
+    kind = _declared_kind(state, pred, attribute.kind) if attribute.numeric else attribute.kind
+    return replace(attribute, kind=kind, plain=plain) if attribute.values else None

@@ -21,11 +21,11 @@ _COMMONEST_VALUES = 200
 
 
 def candidates(data: Dataset) -> Iterator[Condition]:
-    """Tests for quantiles of numbers, for the commonest other values, and for empty cells."""
+    """Tests for quantiles of numbers and dates, for the commonest other values, and for empty cells."""
     for position, attribute in enumerate(data.attributes):
         counts = np.bincount(attribute.codes + 1)[1:]
         used = np.flatnonzero(counts)
-        if attribute.numeric:
+        if attribute.ordered:
             cuts = counts[used].cumsum().searchsorted(np.linspace(0, counts.sum(), _QUANTILES + 2)[:-1])
             cuts = np.unique(cuts) if len(used) > _QUANTILES else np.arange(len(used))
             for cut in cuts[cuts + 1 < len(used)]:

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from math import log2, sqrt
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -97,13 +99,18 @@ class Judge:
 
     def shortened(self, conditions: Conditions, stakes: Stakes) -> Conditions:
         """Without the conditions that do not earn their price, the least useful going first."""
-        worth = self.worth(conditions, stakes)
         while len(conditions) > 1:
-            options = [conditions[:i] + conditions[i + 1 :] for i in range(len(conditions))]
-            worths = [self.worth(option, stakes) for option in options]
-            if max(worths) < worth:
+            passing = list(map(self.passing, conditions))
+            before = list(accumulate(passing, and_, initial=self.everyone))
+            after = list(accumulate(reversed(passing), and_, initial=self.everyone))
+            gains = [
+                stakes.net(before[i] & after[-2 - i]) + self.price * condition.size
+                for i, condition in enumerate(conditions)
+            ]
+            if max(gains) < stakes.net(before[-1]):
                 break
-            conditions = options[worths.index(worth := max(worths))]
+            dropped = gains.index(max(gains))
+            conditions = conditions[:dropped] + conditions[dropped + 1 :]
         return conditions
 
     def commonest(self, rows: int) -> int:

@@ -38,7 +38,7 @@ def rules(
 
     `simplicity` scales the price of a condition: 2 gives fewer rules, 0.5 more.
     """
-    data = require_classes(labelled_dataset(kb, target, attributes, ignore))
+    data = require_classes(labelled_dataset(kb, target, attributes, ignore, thresholds=True))
     return Writer(data, "rules").ordered(kb.state, learn_list(data, simplicity, progress))
 
 

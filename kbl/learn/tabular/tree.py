@@ -133,7 +133,7 @@ class _Cells:
 
     def __init__(self, data: Dataset, thresholds: bool) -> None:
         self._attributes = data.attributes
-        self.ordered = np.array([thresholds and attribute.numeric for attribute in data.attributes])
+        self.ordered = np.array([thresholds and attribute.ordered for attribute in data.attributes])
         bits = np.array([len(attribute.values).bit_length() for attribute in data.attributes])
         self._shifts = (bits - _BIN_BITS).clip(0) * self.ordered * (len(data) > _EXACT_ROWS)
         self._codes = np.empty((len(bits), len(data)), dtype=np.min_scalar_type(1 << (bits - self._shifts).max()))

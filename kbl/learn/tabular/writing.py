@@ -30,15 +30,8 @@ class Writer:
     def disjoint(self, rules: Sequence[TableRule], **extras: Any) -> Learned:
         """For rules of which at most one fits a row. `extras` are further fields of `Learned`."""
         heads = [(self._conclusion(value),) for value in self._data.classes.values]
-        written = [
-            Rule(
-                self.body(rule.conditions) if rule.conditions else _is_empty(self._target),
-                heads[rule.label],
-                "",
-                _fit(rule),
-            )
-            for rule in rules
-        ]
+        bodies = (self.body(rule.conditions) if rule.conditions else _is_empty(self._target) for rule in rules)
+        written = [Rule(body, heads[rule.label], "", _fit(rule)) for body, rule in zip(bodies, rules, strict=True)]
         return self._learned(rules, written, [], [], extras)
 
     def ordered(self, state: State, rules: Sequence[TableRule], **extras: Any) -> Learned:
@@ -50,7 +43,9 @@ class Writer:
         *listed, default = rules
         if not listed:
             return self.disjoint(rules, **extras)
-        classes, name = self._data.classes.values, unused_name(state, f"{self._target}_rule")
+        # Two methods' rules may come to stand in one file, where their numbers must not mix.
+        method = "" if self._origin.method == "rules" else f"_{self._origin.method}"
+        classes, name = self._data.classes.values, unused_name(state, f"{self._target}{method}_rule")
 
         def proposal(number: Term, value: Term) -> Atom:
             return Atom(name, (ROW, number, value))
@@ -60,15 +55,13 @@ class Writer:
             for number, rule in enumerate(listed, 1)
         ]
         n, m, c, *blanks = map(Var, ["n", "m", "c", "_#1", "_#2"])
-        first = And((proposal(n, c), Not(And((proposal(m, blanks[0]), Compare("<", m, n))))))
+        first: Formula = And((proposal(n, c), Not(And((proposal(m, blanks[0]), Compare("<", m, n))))))
         if len({rule.label for rule in listed}) == 1:
-            first = And((proposal(blanks[0], c),))
+            first = proposal(blanks[0], c)
         otherwise = conjoin([_is_empty(self._target), Not(proposal(*blanks))])
-        written.append(Rule(conjoin([first]), (self._conclusion(c),), "", _fit(*listed)))
+        written.append(Rule(first, (self._conclusion(c),), "", _fit(*listed)))
         written.append(Rule(otherwise, (self._conclusion(classes[default.label]),), "", _fit(default)))
-        comment = (
-            f"Of the {show_name(name)} that fit a row, the lowest number decides. If none fits, the last rule does."
-        )
+        comment = "Of the numbered rules that fit a row, the lowest number decides. If none fits, the last rule does."
         return self._learned(rules, written, [Declare("closed", (Pred(name, 3),))], [comment], extras)
 
     def body(self, conditions: Iterable[Condition]) -> Formula:
@@ -109,12 +102,12 @@ class Writer:
         data = self._data
         positions = sorted({condition.attribute for rule in rules for condition in rule.conditions})
         used = [data.attributes[position] for position in positions]
+        columns = {attribute.name: attribute.kind for attribute in used if attribute.plain}
+        if len(columns) < len(used):
+            columns |= data.columns
         # Rows are found through the columns, so some must be declared even if no rule tests them.
-        plain = [a for a in used if a.plain] or [a for a in data.attributes if a.plain]
-        derived = [show_name(attribute.name) for attribute in used if not attribute.plain]
-        columns = (
-            {a.name: a.kind for a in plain} | dict(data.columns if derived else ()) | {self._target: data.classes.kind}
-        )
+        columns = columns or {attribute.name: attribute.kind for attribute in data.attributes if attribute.plain}
+        derived = [show_name(attribute.name) for attribute in used if attribute.name not in columns]
         right = sum(rule.covers - rule.errors for rule in rules)
         remarks = [
             f"Right on {right:,} of {len(data):,} training rows ({right / len(data):.1%}).",
@@ -124,7 +117,7 @@ class Writer:
             *comments,
             *extras.pop("comments", ()),
         ]
-        declared = (Columns("", tuple(columns.items())), *support)
+        declared = (Columns("", (*columns.items(), (self._target, data.classes.kind))), *support)
         return Learned(self._origin, tuple(written), declared, tuple(remarks), **extras)
 
 
@@ -136,7 +129,7 @@ def _test(condition: Condition, value: Var) -> Formula:
     if condition.op == "empty":
         return Atom("unknown", (value,))
     if condition.size > 1:
-        return Compare("∈" if condition.op == "∈" else "∉", value, Call(SET, condition.values))
+        return Compare("∈", value, Call(SET, condition.values))
     return Compare(condition.op.replace("∈", "="), value, condition.values[0])
 
 

@@ -1,5 +1,7 @@
 """The printed rules are the model."""
 
+from datetime import date, timedelta
+
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -13,7 +15,8 @@ from kbl.learn.tabular.scoring import score
 WORDS = ["a", "x", "X", "not", "红", "two words", "it's"]
 NUMBERS = [-1.5, 0.0, 0.1, 0.3, 2.0, 1e6]
 SCHEMA = {"colour": pl.String, "x": pl.Float64, "sepal length": pl.Float64}
-LEARNERS = pytest.mark.parametrize("method", ["c45", "rules"])
+HELPERS = {"c45": "class_c45_rule", "rules": "class_rule"}
+LEARNERS = pytest.mark.parametrize("method", HELPERS)
 
 
 def cells(words, numbers):
@@ -65,7 +68,7 @@ def test_thresholds_and_counts_are_those_of_the_engine(method, executor):
     table = pl.DataFrame({"debt": [i % 7 for i in range(len(incomes))], "income": incomes})
     kb = with_table("t", table.with_columns(pl.Series("class", ["yes" if i >= 8000 else "no" for i in incomes])))
     learned = getattr(kbl.learn, method)(kb, "class")
-    assert "income(x, v) ∧ v ≤ 7999 → class_rule(x, 1, no)  @(covers = 218, errors = 0)" in str(learned)
+    assert f"income(x, v) ∧ v ≤ 7999 → {HELPERS[method]}(x, 1, no)  @(covers = 218, errors = 0)" in str(learned)
     kb = with_table("new", pl.DataFrame({"income": [7999, 8000, None]}))
     kb.tell(str(learned))
     assert answers(kb) == [("new_1", "no"), ("new_2", "yes"), ("new_3", "yes")]
@@ -93,7 +96,7 @@ def test_a_row_whose_derived_attribute_is_undecided_gets_a_class(method):
     kb = with_table("t", table)
     kb.tell(definition)
     text = str(getattr(kbl.learn, method)(kb, "class"))
-    assert "\nlying(x) → class_rule(x, 1, flat)" in text
+    assert f"\nlying(x) → {HELPERS[method]}(x, 1, flat)" in text
     kb = with_table("new", pl.DataFrame({"width": [30, 20, None], "height": [20, 30, 1]}))
     kb.tell(f"{definition}\n{text}")
     assert answers(kb) == [("new_1", "flat"), ("new_2", "tall"), ("new_3", "tall")]
@@ -101,7 +104,7 @@ def test_a_row_whose_derived_attribute_is_undecided_gets_a_class(method):
 
 def test_a_second_model_does_not_share_the_first_ones_helper():
     kb = with_table("t", pl.DataFrame({"size": [1] * 20 + [9] * 30, "class": ["low"] * 20 + ["high"] * 30}))
-    kb.add(kbl.learn.c45(kb, "class"))
+    kb.add(kbl.learn.rules(kb, "class"))
     assert "class_rule2(x, 1, low)" in str(kbl.learn.rules(kb, "class"))
 
 
@@ -111,3 +114,13 @@ def test_rows_for_which_an_open_predicate_is_undecided_fall_to_the_default(metho
     kb.tell("@open vouched/1\n" + " ".join(f"vouched(t_{row})." for row in range(1, 31)))
     kb.add(getattr(kbl.learn, method)(kb, "class"))
     assert score(kb, "class").accuracy == 1
+
+
+@LEARNERS
+def test_dates_get_thresholds(method):
+    days = [date(2024, 1, 1) + timedelta(day) for day in range(100)]
+    kb = with_table("t", pl.DataFrame({"shop": ["a", "b"] * 50, "day": days, "class": ["early"] * 31 + ["late"] * 69}))
+    text = str(getattr(kbl.learn, method)(kb, "class"))
+    kb = with_table("new", pl.DataFrame({"day": [date(2023, 5, 5), date(2024, 1, 31), date(2024, 2, 1)]}))
+    kb.tell(text)
+    assert answers(kb) == [("new_1", "early"), ("new_2", "early"), ("new_3", "late")]
