@@ -5,12 +5,14 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Sequence
 
+from kbl.analysis.core import placeholders
 from kbl.analysis.library import library_rules
 from kbl.engine.columns.relation import ColumnSet, as_columns
+from kbl.engine.goals import prepare
 from kbl.engine.relations import Positions
 from kbl.learn.relational.examples import NEGATIVE, POSITIVE, Examples
 from kbl.logic.errors import KblError, LearningError
-from kbl.logic.formulas import Pred
+from kbl.logic.formulas import Atom, Pred
 from kbl.logic.terms import Compound, Row, Value, is_number
 from kbl.logic.values import sort_key
 from kbl.store.state import State
@@ -31,6 +33,7 @@ class Background:
         self.left_out: dict[Pred, str] = {}
         """Each with the reason."""
         preds = _usable(state, examples.target, allowed)
+        self._calls = {pred: _call_of(state, pred) for pred in preds}
         self.computed = [pred for pred in preds if not self.can_call(pred, ())]
         for pred in preds:
             if pred not in self.computed:
@@ -40,7 +43,7 @@ class Background:
 
     def can_call(self, pred: Pred, bound: Positions) -> bool:
         with self._state.program.lock:
-            return self._state.program.modes.can_call(pred, bound)
+            return self._state.program.modes.can_call(self._calls[pred], bound)
 
     def _keep(self, pred: Pred, rows: Collection[Row]) -> None:
         if len(rows) and pred not in self.left_out:
@@ -48,7 +51,7 @@ class Background:
 
     def _solve(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Collection[Row]:
         try:
-            outcome = self._state.outcomes.view(pred).solve(pred, bound, seeds)
+            outcome = self._state.outcomes.view(self._calls[pred]).solve(self._calls[pred], bound, seeds)
         except KblError as error:
             self.left_out[pred] = error.diagnostics[0].message
             return ()
@@ -86,6 +89,12 @@ class Background:
         everywhere = range(pred.arity)
         choices = (bound for count in everywhere for bound in itertools.combinations(everywhere, count))
         return next((bound for bound in choices if self.can_call(pred, bound)), tuple(everywhere))
+
+
+def _call_of(state: State, pred: Pred) -> Pred:
+    """What the engine solves for a query of the predicate: another one, for a Python or a library predicate."""
+    args = placeholders(pred.arity)
+    return prepare(state.program, Atom.of(pred, args), [var.name for var in args]).pred
 
 
 def _with_parts(values: set[Value]) -> set[Value]:

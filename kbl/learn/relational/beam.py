@@ -142,7 +142,9 @@ class Beam:
             ]
             rivals = [own for own in rivals if best.negative or not own.negative]
             # Of thresholds that do equally well, the tightest is a value that a positive example has.
-            better = max([best, *rivals], key=lambda own: (own.saving, -own.positive.bit_count() - own.negative.bit_count()))
+            better = max(
+                [best, *rivals], key=lambda own: (own.saving, -own.positive.bit_count() - own.negative.bit_count())
+            )
             if better is best:
                 return best
             best = better

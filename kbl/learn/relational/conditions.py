@@ -123,7 +123,8 @@ class Comparison(NamedTuple):
 
     @property
     def formula(self) -> Formula:
-        return Compare(self.op, *(*self.inputs, self.constant)[:2])
+        left, right, *_ = *self.inputs, self.constant
+        return Compare(self.op, left, right)
 
     def holds(self, bindings: Bindings) -> Array:
         sides = [*(bindings[var] for var in self.inputs), self.code][:2]

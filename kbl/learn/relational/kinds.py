@@ -25,7 +25,7 @@ class Kinds:
     """`relations` has the examples as the rows of `target`."""
 
     def __init__(self, relations: Mapping[Pred, ColumnSet], target: Pred) -> None:
-        self._relations, self._target, self._book = relations, target, relations[target].book
+        self.relations, self._target, self._book = relations, target, relations[target].book
         self.codes: dict[Column, Array] = {
             (pred, i): sorted_distinct(column.copy())
             for pred, relation in relations.items()
@@ -83,7 +83,7 @@ class Kinds:
                 self._join(*pair)
         mixed = [
             pred
-            for pred in self._relations
+            for pred in self.relations
             if pred != self._target and len({self.of[pred, i] for i in range(pred.arity)}) > 1
         ]
         naming = {self.of[pred, 0] for pred in mixed}
@@ -102,7 +102,7 @@ class Kinds:
 
     def _is_measure(self, column: Column, keys: set[int]) -> bool:
         pred, position = column
-        relation, distinct = self._relations[pred], len(self.codes[column])
+        relation, distinct = self.relations[pred], len(self.codes[column])
         if self.of[column] not in keys:
             return distinct > 2
         if pred == self._target or not position:

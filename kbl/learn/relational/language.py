@@ -62,6 +62,8 @@ class Language:
             for pred, relation in background.relations.items()
             for i, column in enumerate(relation.columns)
         }
+        examples = kinds.relations[target].columns
+        self._has_reflexive_example = bool((examples[0] == examples[-1]).any())
         self._joins: dict[tuple[Pattern, tuple[Var, ...], int], Join] = {}
         plain = [self._plain(pred, bound) for pred in background.relations for bound in _bound_positions(pred.arity)]
         self._links = self._by_kinds([pattern for pattern in plain if pattern.free])
@@ -79,6 +81,10 @@ class Language:
 
     def is_measure(self, var: Var) -> bool:
         return self.origin[var] in self.kinds.measures
+
+    def may_be_equal(self, pair: tuple[Var, Var]) -> bool:
+        """`ancestor(x, x)` would be the shortest base case, but needs an example of its own."""
+        return pair != self.head or self._has_reflexive_example
 
     def can_run(self, pattern: Pattern) -> bool:
         return self.background.can_call(pattern.pred, pattern.bound)

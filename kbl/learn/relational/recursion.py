@@ -64,7 +64,7 @@ Steps = tuple[Step, ...]
 
 class Recursion:
     def __init__(self, language: Language, root: Bindings, code: Code, effort: Effort) -> None:
-        self._language, self._code, self._effort = language, code, effort
+        self._language, self._root, self._code, self._effort = language, root, code, effort
         background = language.background
         self._subgoal = Pred(_SUBGOAL, len(root))
         start = ColumnSet(len(root), [root[var] for var in (EXAMPLE, *language.head)], background.book)
@@ -116,13 +116,14 @@ class Recursion:
         return list(map(operator.is_, step.call, self._language.head))
 
     def _distance(self, step: Step) -> float:
-        """Steps that shuffle the arguments are seldom right."""
+        """Steps that use one relation twice are often right, and those that shuffle the arguments seldom."""
         head = self._language.head
         places = {var: {place} for place, var in enumerate(head)}
         for join in step.body:
             if isinstance(join, Join):
                 places |= dict.fromkeys(join.outputs, set().union(*(places[var] for var in join.inputs)))
-        return len(step.body) + 1.5 * any(place not in places[var] for place, var in enumerate(step.call))
+        repeats = len(step.body) - len({join[0] for join in step.body})
+        return len(step.body) - 0.6 * repeats + 1.5 * any(place not in places[var] for place, var in enumerate(step.call))
 
     def _fits(self, step: Step) -> bool:
         return literals_in(step.body) < self._language.bias.conditions
@@ -138,9 +139,10 @@ class Recursion:
             return 2 * true - false - 1 - (option.bits / LITERAL + option.needs.bit_count()) / 30
 
         self._effort.spend(3 * len(table.options))
-        telling = [option for option in heapq.nlargest(_GUARDS, table.options, key=merit) if merit(option) > -0.2]
+        options = [option for option in table.options if literals_in((option.test,)) < 2]
+        telling = [option for option in heapq.nlargest(_GUARDS, options, key=merit) if merit(option) > -0.2]
         head = set(self._language.head)
-        return telling + [option for option in table.options if head.isdisjoint(option.test.inputs)][: 2 * _GUARDS]
+        return telling + [option for option in options if head.isdisjoint(option.test.inputs)][: 2 * _GUARDS]
 
     def _push(self, priority: float, steps: Steps) -> None:
         heapq.heappush(self._waiting, (priority, next(self._order), steps))
@@ -151,6 +153,10 @@ class Recursion:
 
     def advance(self, bound: float) -> tuple[Steps, Search] | None:
         """Glance at one more set of steps, or go on with the base rules of a promising one."""
+        if self._least == math.inf:  # steps are promising only if they do better than none
+            plain = Search(self._language, self._root, self._code, self._effort)
+            plain.glance()
+            self._least = plain.selection.fit(plain.selection.best).bits
         priority, _, steps = heapq.heappop(self._waiting)
         room = bound - sum(step.bits for step in steps)
         if room <= LITERAL or len(steps) >= (self._language.bias.rules or len(steps) + 1):
@@ -176,7 +182,8 @@ class Recursion:
         """The best steps so far may do better with a test, or with another step beside them."""
         for i, step in enumerate(steps):
             for place, guarded in enumerate(self._guarded.get(step, ())):
-                self._push(self._distance(step) + 0.2 + place / 10, (*steps[:i], guarded, *steps[i + 1 :]))
+                more_joins = len(guarded.body) - len(step.body) - 1
+                self._push(self._distance(step) + more_joins + 0.2 + place / 10, (*steps[:i], guarded, *steps[i + 1 :]))
         for other in self._guarded:
             if other not in steps:
                 self._push(

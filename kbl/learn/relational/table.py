@@ -197,12 +197,19 @@ class Table:
     def _options(self, head_constants: dict[Var, list[Constant]]) -> list[Option]:
         """Of the shortest tests, those that a positive example passes and a row fails; one for each set of rows."""
         probes = self.language.probes(self._usable())
-        tests = [*itertools.islice(itertools.starmap(Lookup, probes), _CONSIDERED), *self._comparisons(head_constants)]
+        tests: list[Test] = [
+            *itertools.islice(itertools.starmap(Lookup, probes), _CONSIDERED),
+            *self._comparisons(head_constants),
+        ]
         self._effort.spend(3 * len(tests))
         tests.sort(key=self._length)
         self.is_cut_short |= len(tests) > self.scope.tests
         options = list(map(self.option, tests[: self.scope.tests]))
-        options += [self._negation(own) for own in options if type(own.test) is Lookup and own.test.pattern.negatable]
+        options += [
+            self.option(test._replace(negated=True), ~(positive | negative << self._split))
+            for positive, negative, _, _, test in options
+            if isinstance(test, Lookup) and test.pattern.negatable
+        ]
         shortest: dict[tuple[int, int], Option] = {}
         for option in sorted(options, key=lambda option: self._length(option.test)):
             if option.positive and option[:2] != self.rows:
@@ -211,10 +218,6 @@ class Table:
 
     def _length(self, test: Test) -> float:
         return test.bits + JOIN * self.needs_of(test.inputs).bit_count()
-
-    def _negation(self, option: Option) -> Option:
-        failing = ~(option.positive | option.negative << self._split)
-        return self.option(option.test._replace(negated=True), failing)
 
     def _comparisons(self, head_constants: dict[Var, list[Constant]]) -> Iterator[Comparison]:
         language, variables = self.language, self._usable()
@@ -232,7 +235,8 @@ class Table:
                     yield from (language.threshold(op, var, rank) for op in "≤≥")
         for pair in itertools.combinations(variables, 2):
             if language.kind(pair[0]) == language.kind(pair[1]):
-                yield Comparison("=", pair, LITERAL + 1)
+                if language.may_be_equal(pair):
+                    yield Comparison("=", pair, LITERAL + 1)
                 yield Comparison("≠", pair, LITERAL)
                 if all(map(language.is_measure, pair)):
                     yield from (Comparison(op, pair, LITERAL + 1, scale=language.scale) for op in "<≤>≥")

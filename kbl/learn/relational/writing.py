@@ -13,7 +13,9 @@ from kbl.logic.terms import Term, Var
 from kbl.logic.unify import substitute, unify
 
 
-def written(body: Body, head: Atom, calls: Sequence[Atom] = (), types: Sequence[Atom] = (), taken: Container[object] = ()) -> Rule:
+def written(
+    body: Body, head: Atom, calls: Sequence[Atom] = (), types: Sequence[Atom] = (), taken: Container[object] = ()
+) -> Rule:
     """`types` go before the body and `calls` after it. No variable gets a name that is `taken` by a constant."""
     parts: list[Formula] = [*types]
     for number, condition in enumerate(body):
