@@ -114,10 +114,11 @@ class Modes:
         for callee, given in calls:
             for rule in self._rules.rules(callee):
                 bound = set(variables_in(pick(rule.args, given)))
-                stuck = run_greedily(rule.body, bound, self.ready)
                 if not self._runs(rule, given, has_inputs):
-                    needed = [*(arg for goal in stuck for arg in goal.args), *rule.variables]
-                    raise _unbound(rule, [arg for arg in needed if type(arg) is Var and arg not in bound])
+                    needed = [arg for goal in run_greedily(rule.body, bound, has_inputs) for arg in goal.args]
+                    loose = [arg for arg in [*needed, *rule.variables] if type(arg) is Var and arg not in bound]
+                    raise _unbound(rule, loose)
+                stuck = run_greedily(rule.body, bound, self.ready)
                 blocked = [goal for goal in stuck if isinstance(goal, READING) and has_inputs(goal, bound)]
                 calls += {(goal.pred, positions_bound(goal.args, bound)) for goal in blocked}.difference(calls)
         raise _unbound(rule, rule.variables)

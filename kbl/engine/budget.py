@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 import time
 
 from kbl.analysis.core import CoreRule, describe
-from kbl.analysis.stages import Stage
 from kbl.logic.errors import LimitError
 from kbl.logic.limits import Limits
 from kbl.logic.statements import Rule
+from kbl.logic.terms import Compound, Row
 
 
 class Fault(Exception):
@@ -35,12 +36,22 @@ class Budget:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise _exceeded(rule, f"{self.limits.seconds:g} seconds", "narrow the query", "seconds")
 
-    def check_invention(self, stage: Stage, steps: int, facts: int) -> None:
+    def check_invention(self, rule: CoreRule, steps: int, facts: int) -> None:
         remedy = "bound the recursion with a condition such as x < 100"
-        if stage.inventor and steps > self.limits.steps:
-            raise _exceeded(stage.inventor, f"{self.limits.steps:,} steps of ever new values", remedy, "steps")
-        if stage.inventor and facts > self.limits.invented:
-            raise _exceeded(stage.inventor, f"{self.limits.invented:,} facts with ever new values", remedy, "invented")
+        if steps > self.limits.steps:
+            raise _exceeded(rule, f"{self.limits.steps:,} steps of ever new values", remedy, "steps")
+        if facts > self.limits.invented:
+            raise _exceeded(rule, f"{self.limits.invented:,} facts' worth of ever new values", remedy, "invented")
+
+
+def weight(row: Row) -> int:
+    """About how many plain facts take as much memory as this one."""
+    return 1 + sum(4 if type(value) is Compound else sys.getsizeof(value) // 64 for value in row)
+
+
+def out_of_memory(rule: CoreRule) -> LimitError:
+    message = f"the memory ran out in {describe(rule.source)}; the answer is not known"
+    return LimitError.of("limit", message, rule.source.place if rule.source else None, "narrow the query")
 
 
 def _exceeded(rule: CoreRule, amount: str, remedy: str, limit: str) -> LimitError:

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from kbl.analysis.core import CoreRule
 from kbl.analysis.stages import Stage
-from kbl.engine.budget import Budget, Fault
+from kbl.engine.budget import Budget, Fault, weight
 from kbl.engine.codebook import Codebook
 from kbl.engine.relations import Relation, RowSet
 from kbl.engine.rows.codegen import Relations
@@ -67,7 +67,7 @@ class Fixpoint:
         self._steps: dict[Pred, list[tuple[CoreRule, Callable[[Any], None], Growing]]] = defaultdict(list)
         self._dormant = dict(self._plans.triggers)
         self._pending: dict[Pred, CoreRule] = {}
-        self._rounds = self._derived = 0
+        self._rounds = self._derived = self._invented = 0
         self.stopped_early = False
         # The demand that waits behind each gate, by the gate's `done` and, the same lists, by its `wanted`.
         self._behind: dict[Pred, list[Relation]] = {}
@@ -130,8 +130,8 @@ class Fixpoint:
                 self._arriving[pred].append(new)
             self._rounds += 1
             unspent += size
-            if unspent > 4096:
-                self._spend(unspent, rule)
+            if unspent > 1000:
+                self._spend(unspent, rule, new)
                 unspent = 0
             if self._dormant[pred]:
                 self._wake(pred)
@@ -149,12 +149,15 @@ class Fixpoint:
                     thin_rounds = 0
                     self._switch()
         if unspent:
-            self._spend(unspent, rule)
+            self._budget.spend(unspent, rule)
 
-    def _spend(self, facts: int, rule: CoreRule) -> None:
+    def _spend(self, facts: int, rule: CoreRule, latest: Any) -> None:
         self._derived += facts
         self._budget.spend(facts, rule)
-        self._budget.check_invention(self._stage, self._rounds, self._derived)
+        if self._stage.inventor:
+            example = next(iter(latest.sample(1) if hasattr(latest, "sample") else latest))
+            self._invented += facts * weight(example)
+            self._budget.check_invention(self._stage.inventor, self._rounds, self._invented)
 
     def _wake(self, pred: Pred) -> None:
         """Plan and compile a rule only once all the relations that it reads have rows. Many never do."""

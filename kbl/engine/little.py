@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from kbl.analysis.core import CoreRule, stated, storage_key
+from kbl.analysis.core import Apply, CoreRule, copy_rule, stated, storage_key
 from kbl.engine.planner import plan
 from kbl.engine.relations import EMPTY, Relation
-from kbl.engine.rows.codegen import Relations, compile_sequence
+from kbl.engine.rows.codegen import MAX_LOOPS, Relations, compile_sequence
 from kbl.engine.schedule import Schedule
 from kbl.logic.builtins import FAULTS
 from kbl.logic.formulas import Pred
@@ -22,7 +22,8 @@ _RUNS_BEFORE_FUSING, _MAX_SEQUENCES = 2, 16
 def may_blow_up(rule: CoreRule) -> bool:
     """False for a rule that only joins around one variable: on a few facts it has few solutions."""
     joined = [goal.variables for goal in rule.readings if goal.variables]
-    return rule.head.arity > 3 or (bool(joined) and not frozenset.intersection(*joined))
+    loops = sum(not isinstance(goal, Apply) or goal.builtin.kind == "generator" for goal in rule.body)
+    return rule.head.arity > 3 or loops >= MAX_LOOPS or (bool(joined) and not frozenset.intersection(*joined))
 
 
 class Fused:
@@ -31,7 +32,7 @@ class Fused:
     def __init__(self, make_schedule: Callable[[], Schedule]) -> None:
         self._make_schedule = make_schedule
         self._runs = 0
-        self._sequences: dict[frozenset[Pred], Callable[[Any], tuple[set[Row], ...]]] = {}
+        self._sequences: dict[frozenset[Pred], Callable[[Any], tuple[Collection[Row], ...]]] = {}
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -41,7 +42,7 @@ class Fused:
     def positions(self) -> dict[Pred, int]:
         return {stage.preds[0]: position for position, stage in enumerate(self.schedule.stages)}
 
-    def run(self, facts: Relations) -> tuple[set[Row], ...] | None:
+    def run(self, facts: Relations) -> tuple[Collection[Row], ...] | None:
         """The rows of each predicate, at its position. None leaves the work to the stages, which can place a fault."""
         self._runs += 1
         if self._runs <= _RUNS_BEFORE_FUSING:
@@ -55,19 +56,13 @@ class Fused:
             return self._sequences[with_facts](facts)
         return None
 
-    def _compile(self, facts: Relations, with_facts: frozenset[Pred]) -> Callable[[Any], tuple[set[Row], ...]]:
+    def _compile(self, facts: Relations, with_facts: frozenset[Pred]) -> Callable[[Any], tuple[Collection[Row], ...]]:
+        # Most derived predicates of a case are empty, so plans that start from them are over soonest.
         sizes: dict[Pred, Relation] = {pred: facts.get(storage_key(pred), EMPTY) for pred in self.schedule.inputs}
+        sizes |= dict.fromkeys(self.positions, EMPTY)
         stages = []
         for stage in self.schedule.stages:
             (pred,) = stage.preds
-            copies = (
-                ()
-                if pred in with_facts
-                else [
-                    rule
-                    for rule in stage.rules
-                    if not rule.source and [goal.pred for goal in rule.readings] == [stated(pred)]
-                ]
-            )
-            stages.append((pred, [plan(rule, sizes, self.positions) for rule in stage.rules if rule not in copies]))
+            needless = None if pred in with_facts else copy_rule(pred, stated(pred))
+            stages.append((pred, [plan(rule, sizes, ()) for rule in stage.rules if rule != needless]))
         return compile_sequence(stages)

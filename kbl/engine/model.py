@@ -52,7 +52,7 @@ class Model:
         self._kept: dict[Pred, Kept] = dict(earlier._kept) if earlier else {}
         self._fresh: dict[Pred, Relation] = {}
         self._tables = Tables()
-        self._fused_results: list[tuple[Fused, tuple[set[Row], ...]]] = []
+        self._fused_results: list[tuple[Fused, tuple[Collection[Row], ...]]] = []
         self._little: bool | None = None
         self.adopt(program.variant)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from kbl.analysis.demand import Rewritten, Use
 from kbl.analysis.stages import Stage
-from kbl.engine.budget import Budget
+from kbl.engine.budget import Budget, out_of_memory
 from kbl.engine.codebook import Codebook
 from kbl.engine.fixpoint import Fixpoint
 from kbl.engine.relations import Relation
@@ -41,7 +41,11 @@ class Schedule:
         evaluation = Evaluation(relations)
         for stage in self.stages:
             fixpoint = Fixpoint(stage, relations, book, budget)
-            relations.update(fixpoint.run())
+            try:
+                relations.update(fixpoint.run())
+            except MemoryError:
+                del fixpoint
+                raise out_of_memory(stage.rules[-1]) from None
             if fixpoint.stopped_early:
                 evaluation.unfinished.update(stage.preds)
         return evaluation

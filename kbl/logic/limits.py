@@ -9,13 +9,13 @@ MAX_NESTING = 100
 
 @dataclass(frozen=True)
 class Limits:
-    facts: int = 100_000_000
+    facts: int = 50_000_000
     """Facts derived for one query."""
     steps: int = 1_000_000
     """Rounds of one recursion that computes new values, as `nat(x) → nat(x+1)` does."""
-    invented: int = 10_000_000
-    """Facts derived by one such recursion."""
+    invented: int = 5_000_000
+    """Facts derived by one such recursion. One with long values or compound terms counts as several."""
     file_bytes: int = 2_000_000_000
     """Size of one file that is read."""
-    seconds: float | None = None
-    """Time for one query."""
+    seconds: float | None = 600
+    """Time for one query; None for no limit."""

@@ -145,6 +145,16 @@ def test_a_variable_that_only_the_caller_can_bind():
         kb.query("big(?n)")
 
 
+def test_the_unbound_variable_is_named_and_not_those_that_wait_for_it():
+    with pytest.raises(kbl.EvaluationError, match="variable b "):
+        told("p(1)\np(x) → p(x + b)").query("p(?n)")
+
+
+def test_a_recursion_of_ever_longer_values_is_stopped_by_their_size():
+    with pytest.raises(kbl.LimitError, match="invented"):
+        told("p(1)\np(x) → p(x*1000)", invented=10_000).query("p(?n)")
+
+
 def test_recursion_through_computed_arguments():
     kb = told("fib(0,0). fib(1,1).\nfib(n-1, a) ∧ fib(n-2, b) ∧ n > 1 → fib(n, a+b)")
     assert values(kb, "fib(90, ?f)") == [2880067194370816120]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kbl.analysis.core import Absent, Apply, Arg, Build, Goal, Match, Reduce, Same
+from kbl.engine.budget import Budget
 from kbl.engine.codebook import Codebook
 from kbl.engine.columns.coding import approximate, approximations, decode, encode
 from kbl.engine.columns.index import CHUNK, expand
@@ -46,7 +47,10 @@ class Frame(NamedTuple):
 class PlanRun:
     """`parts` gives a predicate's rows, as one or more disjoint relations."""
 
-    def __init__(self, plan: Plan, parts: Callable[[Pred], Sequence[ColumnSet]], book: Codebook) -> None:
+    def __init__(
+        self, plan: Plan, parts: Callable[[Pred], Sequence[ColumnSet]], book: Codebook, budget: Budget
+    ) -> None:
+        self._budget = budget
         self.rule, self._plan, self._parts, self._book = plan.rule, plan, parts, book
         self._live = [
             {arg for arg in plan.rule.args if type(arg) is Var}.union(*(goal.variables for goal in plan.goals[number:]))
@@ -87,6 +91,7 @@ class PlanRun:
 
     def _through(self, number: int, frames: Iterable[Frame], delta: ColumnSet | None) -> Iterator[Frame]:
         for frame in frames:
+            self._budget.afford(0, self.rule)
             for result in self._goal(self._plan.goals[number], frame, self._live[number], delta):
                 if result.size:
                     yield self._thinned(number, result) if number in self._repeating and result.size > 256 else result

@@ -45,11 +45,11 @@ class ColumnWorkspace:
         return [as_columns(self._inputs[pred], pred.arity, self._book)]
 
     def start(self, plans: Sequence[Planned]) -> None:
-        runs = [PlanRun(planned.plan, self._parts, self._book) for planned in plans]
+        runs = [PlanRun(planned.plan, self._parts, self._book, self._budget) for planned in plans]
         self._run(runs, None, sum(planned.plan.cost for planned in plans))
 
     def step(self, planned: Planned) -> Callable[[ColumnSet], None]:
-        runs = [PlanRun(planned.plan, self._parts, self._book)]
+        runs = [PlanRun(planned.plan, self._parts, self._book, self._budget)]
         return lambda delta: self._run(runs, delta, len(delta) * 2)
 
     def _run(self, runs: Sequence[PlanRun], delta: ColumnSet | None, cost: float) -> None:

@@ -6,7 +6,7 @@ and rules of the same shape share one compiled function.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -35,7 +35,7 @@ Step = Callable[[Callable[[Row], None], Any], None]
 
 _OPERATORS = {COMPARISONS[name]: sign for name, sign in [("<", "<"), (">", ">"), ("≤", "<="), ("≥", ">="), ("≠", "!=")]}
 """Built-ins that are defined as these Python operators."""
-_MAX_LOOPS = 15  # Python allows 20 nested blocks in one function
+MAX_LOOPS = 15  # Python allows 20 nested blocks in one function
 
 
 @lru_cache(maxsize=2048)
@@ -83,7 +83,7 @@ class _Function:
 class _Loops:
     """The loops of one plan. Each goal binds names, opens a loop, or skips to the next row of the innermost loop."""
 
-    def __init__(self, plan: Plan, function: _Function, add: str = "add") -> None:
+    def __init__(self, plan: Plan, function: _Function, conclude: str = "add({0})") -> None:
         self._function = function
         self._names: dict[Var, str] = {}
         self._serial = self._loops = self._indent = 0
@@ -92,7 +92,7 @@ class _Loops:
         for number, goal in enumerate(plan.goals):
             self._later = set(plan.rule.args).union(*(later.variables for later in plan.goals[number + 1 :]))
             self._goal(goal, plan.from_delta and number == 0)
-        self._line(f"{add}({_tuple(map(self._value, plan.rule.args))})")
+        self._line(conclude.format(_tuple(map(self._value, plan.rule.args))))
         self.lines += reversed(self._calls)
 
     def _line(self, text: str) -> None:
@@ -103,7 +103,7 @@ class _Loops:
         return f"v{self._serial}"
 
     def _loop(self, target: str, rows: str) -> None:
-        if self._loops == _MAX_LOOPS:
+        if self._loops == MAX_LOOPS:
             name = self._fresh()
             self._calls.append(" " * self._indent + f"{name}()")
             self._line(f"def {name}():")
@@ -227,13 +227,13 @@ class _Sequence(_Function):
         return self._names[key]
 
 
-def compile_sequence(stages: Sequence[tuple[Pred, Sequence[Plan]]]) -> Callable[[Any], tuple[set[Row], ...]]:
+def compile_sequence(stages: Sequence[tuple[Pred, Sequence[Plan]]]) -> Callable[[Any], tuple[Collection[Row], ...]]:
     """Many predicates without recursion in one function, which takes the stored facts and gives their rows in order."""
     function = _Sequence()
     for pred, plans in stages:
-        rows = function.define((pred, None), "set()")
+        rows = function.define((pred, None), "()")  # most stay empty, and never need a set
         for plan in plans:
-            loops = _Loops(plan, function, f"{rows}.add").lines
+            loops = _Loops(plan, function, f"({rows} or ({rows} := set())).add({{0}})").lines
             function.lines += loops
     function.lines.append(f"return {_tuple(function.relation(pred) for pred, _ in stages)}")
     return function.compile()
