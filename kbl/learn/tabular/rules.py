@@ -21,6 +21,8 @@ from kbl.logic.learned import Learned
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase
 
+_CELLS, _FEWEST_ROWS = 4_000_000, 3000
+"""The size of the sample that is searched."""
 _REDUNDANCY = 0.7
 """Many candidate conditions say nearly the same, so picking one takes fewer bits than their number suggests."""
 
@@ -45,12 +47,12 @@ def rules(
 def learn_list(data: Dataset, simplicity: float = 1.0, progress: Progress = None) -> list[TableRule]:
     """Improve two lists, one grown rule by rule and one from a tree, and keep the one that costs less.
 
-    In a long table the search runs on a sample. Thresholds and the final choice rest on all the rows.
+    In a large table the search runs on a sample. Thresholds and the final choice rest on all the rows.
     """
     if not 0 < simplicity < 1e6:
         raise LearningError.of("bad-option", f"simplicity must be above 0 and below a million, not {simplicity}")
     judge, from_tree = Judge(data), c45_list(c45_tree(data, progress=progress), progress)
-    rows = sample(data.classes.codes, MOST_ROWS)
+    rows = sample(data.classes.codes, min(MOST_ROWS, max(_FEWEST_ROWS, _CELLS // len(data.attributes))))
     searched = Judge(data.take(rows))
     if not (conditions := list(candidates(searched.data))):
         return from_tree

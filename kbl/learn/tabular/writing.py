@@ -77,7 +77,7 @@ class Writer:
                 parts += map(self._plain_atom, own)
             else:
                 value = next(names)
-                tests = (_test(condition, value) for condition in sorted(own))
+                tests = (_test(condition, value) for condition in sorted(own, key=lambda condition: condition.op))
                 parts += [Atom(attribute.name, (ROW, value)), *tests]
         return parts[0] if len(parts) == 1 else And(tuple(parts))
 

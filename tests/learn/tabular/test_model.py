@@ -124,3 +124,13 @@ def test_dates_get_thresholds(method):
     kb = with_table("new", pl.DataFrame({"day": [date(2023, 5, 5), date(2024, 1, 31), date(2024, 2, 1)]}))
     kb.tell(text)
     assert answers(kb) == [("new_1", "early"), ("new_2", "early"), ("new_3", "late")]
+
+
+def test_a_column_may_mix_kinds_of_value():
+    values = ["3", "w", "[1, 2]", "f(z)", "0.5", "u", "'3'"]
+    kb = kbl.KnowledgeBase()
+    kb.tell("@columns t(a: any, b: text, class: text)")
+    rows = [(values[i % 7], "pq"[i % 2], "yes" if i % 7 > 1 and i % 2 else "no") for i in range(70)]
+    kb.tell("\n".join(f"a(r{i}, {a}). b(r{i}, {b}). class(r{i}, {c})." for i, (a, b, c) in enumerate(rows)))
+    kb.tell(str(kbl.learn.rules(kb, "class")))
+    assert score(kb, "class").accuracy == 1
