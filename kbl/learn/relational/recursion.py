@@ -123,7 +123,9 @@ class Recursion:
             if isinstance(join, Join):
                 places |= dict.fromkeys(join.outputs, set().union(*(places[var] for var in join.inputs)))
         repeats = len(step.body) - len({join[0] for join in step.body})
-        return len(step.body) - 0.6 * repeats + 1.5 * any(place not in places[var] for place, var in enumerate(step.call))
+        return (
+            len(step.body) - 0.6 * repeats + 1.5 * any(place not in places[var] for place, var in enumerate(step.call))
+        )
 
     def _fits(self, step: Step) -> bool:
         return literals_in(step.body) < self._language.bias.conditions

@@ -58,6 +58,8 @@ def learned(
             f"Closed-world assumption: with no negative example, every other atom of {target} "
             "over the known values is taken to be false."
         )
+    if not score.is_whole:
+        comments.append("The negative examples counted here are a sample of those atoms.")
     if not theory.fit.misfits and theory.fit.bits > code.without_rules.bits - INEXACT:
         comments.append("The examples are too few to rule out that the rules fit by chance.")
     if ending:

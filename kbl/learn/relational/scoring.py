@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from kbl.learn.relational.examples import Examples
 from kbl.logic.errors import EvaluationError, LimitError
-from kbl.logic.formulas import Pred
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Row, Value
 from kbl.logic.values import sorted_rows
@@ -18,6 +17,7 @@ from kbl.store.draft import Draft
 from kbl.store.state import State
 
 _STEPS = 5000
+_LISTED = 100_000
 _FACTS = 20_000_000
 
 
@@ -27,6 +27,8 @@ class Score(NamedTuple):
     wrong: list[Row]
     """Negative examples that they give."""
     negatives: int
+    is_whole: bool
+    """Whether all the negative examples were judged, and not a sample of a closed world."""
 
 
 def scratch(state: State, examples: Examples, rules: Sequence[Rule] = (), seconds: float | None = None) -> State:
@@ -50,19 +52,22 @@ def given(state: State, examples: Examples) -> set[Row]:
 
 def score(state: State, examples: Examples, domains: Sequence[Collection[Value]]) -> Score:
     """In a closed world the rules are judged on every atom over the domains, if they can list their answers."""
-    positives = set(examples.positives)
-    if examples.closed and (yes := _listed(state, examples.target, domains)) is not None:
-        wrong, negatives = yes - positives, math.prod(map(len, domains)) - len(positives)
+    positives, world = set(examples.positives), math.prod(map(len, domains))
+    if examples.closed and (yes := _listed(state, examples, domains)) is not None:
+        wrong, negatives = yes - positives, world - len(positives)
     else:
         yes = given(state, examples)
         wrong, negatives = yes.intersection(examples.negatives), len(examples.negatives)
-    return Score(sorted_rows(positives - yes), sorted_rows(wrong), negatives)
+    return Score(sorted_rows(positives - yes), sorted_rows(wrong), negatives, len(positives) + negatives >= world)
 
 
-def _listed(state: State, target: Pred, domains: Sequence[Collection[Value]]) -> set[Row] | None:
+def _listed(state: State, examples: Examples, domains: Sequence[Collection[Value]]) -> set[Row] | None:
+    target = examples.target
     try:
         answers = state.outcomes.view(target).solve(target, (), [()]).certain
     except (EvaluationError, LimitError):  # the rules need their arguments, or have answers without end
+        return None
+    if len(answers) > _LISTED + 2 * len(examples.positives):
         return None
     sets = list(map(set, domains))
     return {row for row in answers if all(map(operator.contains, sets, row))}

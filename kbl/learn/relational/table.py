@@ -7,6 +7,7 @@ rows. Adding all the rows to a set carries into that bit just if the set has a r
 from __future__ import annotations
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -32,7 +33,10 @@ from kbl.logic.terms import Var
 
 _DEPTH = 3
 _OF_ONE_KIND = 8
-_CUTS = 8
+_ATTRIBUTES = 100
+"""These three limit the variables that determinate joins add to a table."""
+_CUTS = 64
+"""Thresholds are first tried at about so many places in all, and moved from there."""
 _CONSIDERED = 50_000
 
 
@@ -48,7 +52,7 @@ class Scope(NamedTuple):
     """Conjunctions of each length."""
 
 
-GLANCE, NARROW, WIDE = Scope(1, 60, 2, 500), Scope(4, 200, 6, 2000), Scope(30, 2000, 12, 8000)
+GLANCE, NARROW, WIDE = Scope(1, 60, 2, 500), Scope(4, 200, 6, 2000), Scope(30, 3000, 12, 8000)
 
 
 class Option(NamedTuple):
@@ -164,7 +168,7 @@ class Table:
             roomy = all(crowd[self.language.kind(var)] < _OF_ONE_KIND or is_measure(var) for var in values)
             if not values:
                 return
-            if roomy and crowd.total() < WIDE.variables:
+            if roomy and crowd.total() < (WIDE.variables if needs else _ATTRIBUTES):
                 own = 1 << len(self.determinate)
                 self.determinate.append(join)
                 self.backward |= 0 if forward else own
@@ -202,9 +206,9 @@ class Table:
             *self._comparisons(head_constants),
         ]
         self._effort.spend(3 * len(tests))
-        tests.sort(key=self._length)
-        self.is_cut_short |= len(tests) > self.scope.tests
-        options = list(map(self.option, tests[: self.scope.tests]))
+        plain = sum(self._length(test) <= LITERAL for test in tests)
+        self.is_cut_short |= len(tests) > max(plain, self.scope.tests)
+        options = list(map(self.option, self._shortest_first(tests)[: max(plain, self.scope.tests)]))
         options += [
             self.option(test._replace(negated=True), ~(positive | negative << self._split))
             for positive, negative, _, _, test in options
@@ -216,11 +220,23 @@ class Table:
                 shortest.setdefault(option[:2], option)
         return list(shortest.values())
 
+    def _shortest_first(self, tests: list[Test]) -> list[Test]:
+        """After the plain literals, tests of a numerous sort give way, so that they cannot crowd out the others."""
+        earlier: Counter[tuple[type, bool]] = Counter()
+
+        def priority(test: Test) -> float:
+            sort, length = (type(test), len(test.inputs) > 1), self._length(test)
+            earlier[sort] += 1
+            return length if length <= LITERAL else length + 2 * math.log2(earlier[sort])
+
+        return sorted(sorted(tests, key=self._length), key=priority)
+
     def _length(self, test: Test) -> float:
         return test.bits + JOIN * self.needs_of(test.inputs).bit_count()
 
     def _comparisons(self, head_constants: dict[Var, list[Constant]]) -> Iterator[Comparison]:
         language, variables = self.language, self._usable()
+        cuts = int(np.clip(_CUTS // max(1, sum(map(language.is_measure, variables))), 3, 8))
         for var in variables:
             # A determinate variable's constants are lookups already, unless its join has other outputs to tie them to.
             alone = any(join.outputs == (var,) for join in self.determinate)
@@ -231,7 +247,7 @@ class Table:
                     yield Comparison("≠", (var,), LITERAL + bits, value, code)
             if language.is_measure(var) and language.bias.constants:
                 ranks = self.ranks(var)
-                for rank in dict.fromkeys(ranks[np.arange(1, _CUTS) * len(ranks) // _CUTS].tolist()):
+                for rank in dict.fromkeys(ranks[np.arange(1, cuts) * len(ranks) // cuts].tolist()):
                     yield from (language.threshold(op, var, rank) for op in "≤≥")
         for pair in itertools.combinations(variables, 2):
             if language.kind(pair[0]) == language.kind(pair[1]):
