@@ -14,11 +14,14 @@ from kbl.logic.statements import Facts
 from kbl.logic.terms import Row
 from kbl.syntax.flat_values import FlatValues, NotFlat
 from kbl.syntax.grammar import terminal_pattern
-from kbl.syntax.lexer import Lexer, blanks, comments, continuation
+from kbl.syntax.lexer import WIDE_FORMS, Lexer, blanks, comments, continuation
 from kbl.syntax.tokens import QUOTES
 
-_FIRST_WINDOW, _LARGEST_WINDOW = 1 << 9, 1 << 17
+_FIRST_WINDOW, _LARGEST_WINDOW = 1 << 10, 1 << 17
 """Text is read in growing windows, so little is wasted when a run turns out to be short."""
+
+_FEW = 60
+"""Up to this many facts are not worth sorting by predicate first."""
 
 Typed = tuple[str, str, str, str, str]
 """A fact's name, its arguments, its stop and the blanks after it; or, in the last place, text that is no fact."""
@@ -40,6 +43,12 @@ def _facts_then_rest(prolog: bool) -> re.Pattern[str]:
 @cache
 def _strings(prolog: bool) -> re.Pattern[str]:
     return re.compile(f"(?=[%#/{QUOTES}])(?:({terminal_pattern('STRING')})|{comments(prolog).pattern})")
+
+
+@cache
+def _nothing_wide_in_strings() -> re.Pattern[str]:
+    inside = rf"[^{QUOTES}{WIDE_FORMS}\\\n]*+"
+    return re.compile(rf"""(?:[^{QUOTES}/／]++|'{inside}'|"{inside}"|“{inside}”)*+""")
 
 
 class FlatFacts:
@@ -84,7 +93,7 @@ class FlatFacts:
         """With its strings as they were typed, full-width forms and all."""
         lexer, start = self._lexer, self._lexer.offset
         window, typed = lexer.text[start : start + size], lexer.source.text[start : start + size]
-        if window == typed:
+        if window == typed or _nothing_wide_in_strings().fullmatch(typed):
             return window
         return _strings(lexer.prolog).sub(lambda m: typed[m.start() : m.end()] if m[1] else m[0], window)
 
@@ -107,6 +116,17 @@ class FlatFacts:
         names, arguments, _, gaps, _ = zip(*typed, strict=True)
         first_line = self._lexer.place(self._lexer.offset).line
         lines = list(accumulate(map(str.count, gaps[:-1], repeat("\n")), initial=first_line))
+        if len(typed) <= _FEW:
+            for name, row, line in [
+                (self._name(n), self._values.row(a), at) for n, a, at in zip(names, arguments, lines, strict=True)
+            ]:
+                rows, lines = self._found.setdefault((name, len(row)), ([], []))
+                rows.append(row)
+                lines.append(line)
+        else:
+            self._take_by_name(names, arguments, lines)
+
+    def _take_by_name(self, names: Sequence[str], arguments: Sequence[str], lines: list[int]) -> None:
         groups: dict[str, tuple[Sequence[str], list[int]]] = {names[0]: (arguments, lines)}
         if names.count(names[0]) < len(names):
             positions: dict[str, list[int]] = {name: [] for name in dict.fromkeys(names)}

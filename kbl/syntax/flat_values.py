@@ -19,7 +19,9 @@ _NUMBER = re.compile(
     rf"{_INTEGER}(?:(?P<canonical>\.[0-9]{{0,99}}[1-9])|(?:\.[0-9]{{1,99}})?(?:[eE][-+]?[0-9]{{1,3}})?)"
 )
 _INTEGERS = re.compile(rf"(?: *+{_INTEGER} *+\n)++")
-_NESTED = re.compile(rf"[(\[{QUOTES}]")
+_SHORT_STRING = "|".join(rf"{marks[0]}[^{QUOTES},\\\n]*+{marks[1]}" for marks in ("''", '""', "“”", "‘’"))
+_EVERY_COMMA_SEPARATES = re.compile(rf"(?:[^(\[{QUOTES}]++|{_SHORT_STRING})*+")
+_INSIDE_QUOTES = re.compile(f"[{QUOTES}](.*)[{QUOTES}]")
 _MANY = 16
 """Fewer facts than this are quicker to read one by one."""
 
@@ -45,12 +47,18 @@ def _columns_of(prolog: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 
 def split_arguments(arguments: str) -> list[str]:
-    if not _NESTED.search(arguments):
+    if _EVERY_COMMA_SEPARATES.fullmatch(arguments):
         return arguments.split(",")
     spellings = _argument().findall(arguments)
     if ",".join(spellings) != arguments:
         raise NotFlat
     return spellings
+
+
+def _shared(texts: list[str]) -> Iterable[str]:
+    """A column of few values keeps each once. For one of many, looking them up would double the time to load."""
+    sample = texts[:256]
+    return map(sys.intern, texts) if len(set(sample)) < 0.97 * len(sample) else texts
 
 
 class FlatValues(dict[str, Value]):
@@ -102,9 +110,9 @@ class FlatValues(dict[str, Value]):
         if _INTEGERS.fullmatch(lines):
             return map(int, spellings)
         if names.fullmatch(lines):
-            return map(sys.intern, lines.split())
+            return _shared(lines.split())
         if strings.fullmatch(lines):
-            return [sys.intern(spelling.strip()[1:-1]) for spelling in spellings]
+            return _shared(_INSIDE_QUOTES.findall(lines))
         name, bracket, _ = spellings[0].partition("(")
         alike = lines.count(")\n") == lines.count(f"\n{name}(") + 1 == len(spellings)
         if bracket and alike and name.strip().isidentifier():

@@ -19,7 +19,8 @@ _ASCII_FORMS = (
     | dict(zip("。、【】", ".,[]", strict=True))
     | dict.fromkeys("\u3000\u00a0" + INVISIBLE, " ")
 )
-_WIDE = re.compile(f"[{''.join(_ASCII_FORMS)}]")
+WIDE_FORMS = "".join(_ASCII_FORMS)
+_WIDE = re.compile(f"[{WIDE_FORMS}]")
 
 _PUNCTUATION = "_LPAR _RPAR _COMMA LSQB _RSQB _LBRACE _RBRACE"
 _OPERANDS = "NOT NAME VARIABLE NUMBER BOTTOM"

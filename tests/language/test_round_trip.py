@@ -166,12 +166,13 @@ def test_any_text_is_read_or_refused_with_a_place(text, prolog):
 
 FACT_PIECES = [
     *words(r"""
-    e(1,2) e(a,B) 边（甲，“乙，”） e(_) e(007) f(g(a),[1]) f(abs(1)) f(1+2) x-y(a) not(a) e('%') e(x,1.50) f(g(1)+g(2))
+    e(1,2) e(a,B) 边（甲，“乙，”） e(_) e(007) f(g(a),[1]) f(abs(1)) f(1+2) x-y(a) not(a) e('%')
+    e(x,1.50) e（“a”，'b'） e("it's"，'，') f(g(1)+g(2))
     """),
     *["e( )", "e( a , 'b' )", "e(a b)"],
 ]
 ENDS = [".", ". ", "。", "\n", "\n", ".\n", "\n ", " % 2\n", " # c\n", " ", "\n→ ", "?\n"]
-runs = some.tuples(some.sampled_from(FACT_PIECES), some.sampled_from(ENDS), some.sampled_from([1, 1, 1, 2, 20, 70]))
+runs = some.tuples(some.sampled_from(FACT_PIECES), some.sampled_from(ENDS), some.sampled_from([1, 1, 1, 2, 20, 200]))
 
 
 @settings(max_examples=150)
