@@ -140,6 +140,9 @@ class Lesson:
                         scene.objects.add(arg)
             scene.objects -= {own for own in self._constants if own not in scene.args}
             self._infer(scene)
+            if scene.world is not self.background:
+                ordered = (own for literal in scene.literals for own in scene.objects_in(literal))
+                scene.world = EngineWorld(scene.world.kb, ordered)
         self.object_places = {place for scene in self.scenes for place in places_of(scene.literals, scene.objects)}
         """The argument places that relate objects, as opposed to those that hold an attribute's value."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from kbl.learn.examples.scenes import Scene
@@ -55,9 +56,13 @@ def forbidding(literals: Sequence[Literal], shared: Iterable[Var]) -> Test:
     outer = tuple(var for var in dict.fromkeys(shared) if any(var in literal.variables for literal in literals))
 
     def holds(binding: Binding, world: EngineWorld) -> bool:
-        return Search(world.possible()).match(literals, {var: binding[var] for var in outer}) is None
+        given = {var: binding[var] for var in outer}
+        if any(world.may_be_unknown(literal.pred) for literal in literals):
+            return world.rules_out(formula(), given)
+        return Search(world).match(literals, given) is None
 
-    return Test(outer, holds, lambda: Not(conjoin(map(written, literals))), "forbid", len(literals))
+    formula = cache(lambda: conjoin(map(written, literals)))
+    return Test(outer, holds, lambda: Not(formula()), "forbid", len(literals))
 
 
 @dataclass(frozen=True)

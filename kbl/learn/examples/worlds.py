@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kbl.engine.outcomes import Outcome
 from kbl.engine.relations import SMALL, Positions
 from kbl.knowledge import KnowledgeBase
 from kbl.logic.builtins import FAULTS, evaluate
 from kbl.logic.errors import LearningError
-from kbl.logic.formulas import Atom, Not, Pred, conjuncts, variables
+from kbl.logic.formulas import Atom, Formula, Not, Pred, conjuncts, variables
 from kbl.logic.printing import show_pred
 from kbl.logic.statements import Example, Fact
-from kbl.logic.terms import Compound, Row, is_value
+from kbl.logic.terms import Compound, Row, Value, Var, is_value
 from kbl.logic.unify import map_children, substitute
-from kbl.logic.values import sorted_rows
+from kbl.logic.values import sort_key
+from kbl.store.queries import prepared
 
 PARTS = "/parts"
 """The role of `f(term, a, b)`, which says that the term is `f(a, b)`, so that terms generalise as facts do."""
@@ -75,8 +75,11 @@ def stage(kb: KnowledgeBase, facts: Collection[Atom]) -> KnowledgeBase:
 
 
 class EngineWorld:
-    def __init__(self, kb: KnowledgeBase) -> None:
+    """Rows come in the order of `objects`, so that which match is found first does not depend on their names."""
+
+    def __init__(self, kb: KnowledgeBase, objects: Iterable[Value] = ()) -> None:
         self.kb = kb
+        self._ranks = {own: rank for rank, own in enumerate(dict.fromkeys(objects))}
         self._known: dict[tuple[Pred, Positions, Row], Collection[Row] | None] = {}
 
     def rows(self, pred: Pred, positions: Positions, values: Row) -> Collection[Row] | None:
@@ -94,30 +97,26 @@ class EngineWorld:
                 return []
             row: Any = (term, *term.args)
             return [row] if values == tuple(row[i] for i in positions) else []
-        if (outcome := self._solve(pred, positions, values)) is None:
-            return None
-        return sorted_rows(outcome.certain) if len(outcome.certain) <= SMALL else outcome.certain
-
-    def _solve(self, pred: Pred, positions: Positions, values: Row) -> Outcome | None:
         state = self.kb.state
         with state.program.lock:
             if not state.program.modes.can_call(pred, positions):
                 return None
-        return state.outcomes.view(pred).solve(pred, positions, [values])
+        rows = state.outcomes.view(pred).solve(pred, positions, [values]).certain
+        return sorted(rows, key=self._row_order) if len(rows) <= SMALL else rows
 
-    def possible(self) -> Doubting:
-        return Doubting(self)
+    def _row_order(self, row: Row) -> list[tuple[Any, ...]]:
+        return [(-1, self._ranks[value]) if value in self._ranks else sort_key(value) for value in row]
 
+    def may_be_unknown(self, pred: Pred) -> bool:
+        vocabulary = self.kb.state.vocabulary
+        if pred.role or not (vocabulary.open or vocabulary.tables):
+            return False
+        return any(
+            own in vocabulary.open or own in vocabulary.columns for own in self.kb.state.program.reach(pred).preds
+        )
 
-class Doubting:
-    """The same world with unknown facts taken as true, since `¬p` holds only if p is certainly false."""
-
-    def __init__(self, world: EngineWorld) -> None:
-        self._world, self._vocabulary = world, world.kb.state.vocabulary
-
-    def rows(self, pred: Pred, positions: Positions, values: Row) -> Collection[Row] | None:
-        rows = self._world.rows(pred, positions, values)
-        if rows is None or rows or not (self._vocabulary.open or self._vocabulary.tables) or pred.role:
-            return rows
-        outcome = self._world._solve(pred, positions, values)
-        return outcome and outcome.undecided
+    def rules_out(self, formula: Formula, binding: Mapping[Var, Any]) -> bool:
+        """Whether the formula is neither true nor unknown."""
+        state, given = self.kb.state, {var.name: value for var, value in binding.items()}
+        _, goal = prepared(state.program, formula, given)
+        return not any(state.outcomes.view(goal.pred).solve(goal.pred, goal.bound, [goal.seed(given)]))
