@@ -7,11 +7,26 @@ unless the time limit cuts the search short.
 from __future__ import annotations
 
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class OutOfTime(Exception):
     pass
+
+
+class Scope(NamedTuple):
+    """How much one table tries."""
+
+    variables: int
+    """With this many from determinate joins, no further round of those is made."""
+    tests: int
+    depth: int
+    """Tests in one rule."""
+    trials: int
+    """Conjunctions of each length."""
+
+
+GLANCE, NARROW, WIDE = Scope(1, 60, 2, 500), Scope(4, 200, 6, 2000), Scope(30, 3000, 12, 8000)
 
 
 class Effort:

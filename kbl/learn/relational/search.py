@@ -26,10 +26,10 @@ from kbl.learn.relational.conditions import (
     only_joins,
     satisfying,
 )
-from kbl.learn.relational.effort import Effort, Turns
+from kbl.learn.relational.effort import GLANCE, NARROW, WIDE, Effort, Scope, Turns
 from kbl.learn.relational.language import Language
 from kbl.learn.relational.selection import Candidate, Chosen, Selection, without
-from kbl.learn.relational.table import GLANCE, NARROW, WIDE, Branch, Scope, Table, as_set
+from kbl.learn.relational.table import Branch, Table, as_set
 
 _TABLES_KEPT = 12
 _WIDENING = 2.0

@@ -27,7 +27,7 @@ from kbl.learn.relational.conditions import (
     Test,
     taking,
 )
-from kbl.learn.relational.effort import Effort
+from kbl.learn.relational.effort import WIDE, Effort, Scope
 from kbl.learn.relational.language import Constant, Language
 from kbl.logic.terms import Var
 
@@ -38,21 +38,6 @@ _ATTRIBUTES = 100
 _CUTS = 64
 """Thresholds are first tried at about so many places in all, and moved from there."""
 _CONSIDERED = 50_000
-
-
-class Scope(NamedTuple):
-    """How much one table tries."""
-
-    variables: int
-    """With this many from determinate joins, no further round of those is made."""
-    tests: int
-    depth: int
-    """Tests in one rule."""
-    trials: int
-    """Conjunctions of each length."""
-
-
-GLANCE, NARROW, WIDE = Scope(1, 60, 2, 500), Scope(4, 200, 6, 2000), Scope(30, 3000, 12, 8000)
 
 
 class Option(NamedTuple):
