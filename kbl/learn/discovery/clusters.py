@@ -13,7 +13,7 @@ from kbl.learn.discovery.itemsets import Array
 from kbl.learn.discovery.partitions import partition
 from kbl.learn.neural.checks import require_range, require_variety
 from kbl.learn.neural.grouping import rows_to_group
-from kbl.learn.neural.inputs import Inputs
+from kbl.learn.neural.inputs import Inputs, floats
 from kbl.learn.neural.showing import counted
 from kbl.learn.tabular.c45 import c45_tree
 from kbl.learn.tabular.conditions import tightest
@@ -99,7 +99,7 @@ def traits(attributes: Sequence[Attribute], members: Array, least: float = 0.2) 
 def _contrasts(attribute: Attribute, members: Array) -> Iterator[tuple[float, str]]:
     name = show_name(attribute.name)
     if attribute.numeric and len(attribute.values) > 2:
-        numbers = attribute.numbers()
+        numbers = floats(attribute)
         if len(own := numbers[members & (attribute.codes != EMPTY)]):
             mean, usual = float(own.mean()), float(np.nanmean(numbers))
             yield abs(mean - usual) / np.nanstd(numbers), f"{name} averages {brief(mean)} (overall {brief(usual)})"

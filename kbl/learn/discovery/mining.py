@@ -138,9 +138,11 @@ def frequent(among: Transactions, support: float | None, size: int | None = None
         floor = 0.001 if among.items and among.items[0].family.kind == "basket" else 0.01
         support = _lowest(among, max(floor, (too_few + 0.01) / len(among)), size, _COMFORTABLE) or 1
     with suppress(TooManyItemsets):
-        # In a long table, a sample at a support no lower shows an explosion in an eighth of the time.
+        # If a long table has many itemsets, a sample at a support no lower shows an explosion in an eighth of the time.
         trial = max(support, 8 * _SAMPLE_HITS / len(among))
         if (step := _sampling_step(among, trial)) > 3:
+            with suppress(TooManyItemsets):
+                return Frequent(among, _itemsets(among, support, size, _COMFORTABLE), support)
             _itemsets(among, trial, size, 2 * MAX_ITEMSETS, step)
         return Frequent(among, _itemsets(among, support, size, MAX_ITEMSETS), support)
     workable = _lowest(among, support * 1.01, size, MAX_ITEMSETS // 4)

@@ -45,7 +45,7 @@ def backprop(
     hidden: Sequence[str] = (),
     unit: str | None = None,
     rate: float | None = None,
-    decay: float = 0.3,
+    decay: float = 1.0,
     passes: int | None = None,
     online: bool = False,
     distill: bool = False,

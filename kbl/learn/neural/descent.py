@@ -31,7 +31,7 @@ def adam(
     """Kingma and Ba's method on shuffled batches, until the mean error has stopped falling even at a lower rate.
 
     `decay` weighs ½Σw² against the error summed over all samples, so it matters less the more samples there are.
-    A tiny table counts as 200 rows, or it would be smoothed away.
+    It also fades out below some 140 rows, or a table like XOR's would be smoothed away.
     """
     rows, parameters = len(inputs), network.parameters
     batches = math.ceil(rows / max(128, math.isqrt(rows)))
@@ -42,7 +42,7 @@ def adam(
         for batch in np.array_split(random.permutation(rows), batches):
             signals, aims = network.signals(inputs[batch]), wanted[batch]
             error += network.error(signals[-1], aims) / rows
-            gradient = network.gradient(signals, aims) / len(batch) + decay / max(rows, 200) * parameters
+            gradient = network.gradient(signals, aims) / len(batch) + decay / (rows + 20_000 / rows) * parameters
             updates += 1
             mean += 0.1 * (gradient - mean)
             square += 0.001 * (gradient * gradient - square)

@@ -12,7 +12,7 @@ import numpy as np
 from kbl.learn.neural.checks import require_range, require_variety
 from kbl.learn.neural.delta import PLACES, decide
 from kbl.learn.neural.inputs import Inputs, floats, scaled_unless_binary
-from kbl.learn.neural.patterns import poles_of, states_of, units_of
+from kbl.learn.neural.patterns import poles_of, require_units, states_of, units_of
 from kbl.learn.neural.showing import SHOWN_STEPS, fit, story, vector
 from kbl.learn.neural.units import Array
 from kbl.learn.neural.writing import Knowledge, exact, single_layer
@@ -44,7 +44,11 @@ def hebb(
     """
     require_range(1e-6, 1e6, rate=rate)
     data = units_of(kb, target, table, attributes, ignore)
-    return _into_target(require_classes(require_variety(data)), rate) if target else _all_pairs(data, rate, name)
+    return (
+        _into_target(require_classes(require_variety(data)), rate)
+        if target
+        else _all_pairs(require_units(data), rate, name)
+    )
 
 
 def hebbian(sources: Array, sinks: Array, rate: float = 1) -> Array:

@@ -56,9 +56,11 @@ def _two_digits(number: Decimal) -> Number:
 def floats(attribute: Attribute) -> Array:
     """A numeric attribute, with NaN for an empty cell."""
     values: Sequence[Any] = attribute.values
-    if values[0] < -1e100 or values[-1] > 1e100:
-        message = f"{show_name(attribute.name)} holds a number too large to compute with; the limit is 1e100"
-        raise LearningError.of("huge-number", message, hint="rescale the column, or leave it out")
+    huge = values[0] < -1e100 or values[-1] > 1e100
+    if huge or (len(values) > 1 and float(values[-1]) - float(values[0]) < 1e-100):
+        fault = "too large (past 1e100)" if huge else "too close together"
+        message = f"{show_name(attribute.name)} holds numbers {fault} to compute with"
+        raise LearningError.of("number-range", message, hint="rescale the column, or leave it out")
     return attribute.numbers()
 
 

@@ -39,7 +39,12 @@ def units_of(
         names = [a for a in data.attributes if not a.numeric and len(a.values) == len(data)]
         keys = [names[0].values[code] for code in names[0].codes] if names else data.keys
         data = replace(data, attributes=tuple(a for a in data.attributes if a not in names), keys=keys)
-    if not (1 if target else 2) <= len(data.attributes) <= MAX_UNITS:
+    return data
+
+
+def require_units(data: Dataset) -> Dataset:
+    """For a network that links every column to every other."""
+    if not 2 <= len(data.attributes) <= MAX_UNITS:
         message = f"each column is a unit, and there must be from 2 to {MAX_UNITS:,}, not {len(data.attributes):,}"
         raise LearningError.of("unit-count", message)
     return data
@@ -47,6 +52,7 @@ def units_of(
 
 def bipolar(data: Dataset) -> Patterns:
     """The lower of a column's two values is -1, and the higher +1."""
+    require_units(data)
     shared = tuple(dict.fromkeys(value for attribute in data.attributes for value in attribute.values[:3]))
     poles = [poles_of(attribute, shared) for attribute in data.attributes]
     return Patterns(data, poles, np.column_stack(list(map(states_of, data.attributes, poles))))

@@ -45,7 +45,7 @@ def picture(inputs: Inputs, network: Network, target: Attribute) -> dict[str, An
 
     last, outputs = len(network.layers), network.sizes[-1]
     titles = [f"{show(target.name)} = {show(value)}" for value in target.values] if outputs > 1 else [show(target.name)]
-    graph: nx.DiGraph[Any] = nx.DiGraph(roots=[(last, unit) for unit in range(outputs)])
+    graph: nx.DiGraph[Any] = nx.DiGraph(title="Network", roots=[(last, unit) for unit in range(outputs)])
     graph.add_nodes_from(((0, unit), {"text": show(name), "kind": "fact"}) for unit, name in enumerate(inputs.names))
     for depth, layer in enumerate(network.layers, 1):
         for unit, (*weights, threshold) in enumerate(layer.T):

@@ -115,7 +115,7 @@ def test_fidelity_is_measured_on_rows_that_the_rules_were_not_distilled_from():
     by_network = answers(learn.backprop(kb, "c"), mixed(200)[held_out])
     agreed = np.equal(answers(learned, mixed(200)[held_out]), by_network).mean()
     assert float(notes["fidelity"]) == pytest.approx(agreed, abs=0.001)
-    assert agreed > 0.7
+    assert agreed > max(map(by_network.count, by_network)) / 60
 
 
 def test_competing_units_find_the_groups():
@@ -132,6 +132,11 @@ def test_hopfield_completes_the_rows_of_another_table_in_their_own_values():
     kb.add(learn.hopfield(holding(stored)))
     kb.tell("a(part, '#'). b(part, '#'). c(part, '#').")
     assert "".join(answer["v"] for answer in kb.query("hopfield_recalled(part, ?c, ?v)")) == "###..."
+
+
+def test_hopfield_needs_two_units():
+    with pytest.raises(LearningError, match="unit-count"):
+        learn.hopfield(holding(pl.DataFrame({"a": [1, -1], "name": ["p", "q"]})), "name")
 
 
 def test_hopfield_says_when_it_is_overfull():
@@ -169,6 +174,7 @@ def test_bad_options_are_refused(method, options, code):
         ({"a": [1, 1], "c": [0, 1]}, "every attribute is constant"),
         ({"a": [0, 1], "c": [1, 1]}, "every row has the same c"),
         ({"a": [0, 1e200], "c": [0, 1]}, "too large"),
+        ({"a": [0, 1e-200], "c": [0, 1]}, "too close together"),
     ],
 )
 def test_tables_with_nothing_to_learn_get_a_clear_message(method, cells, message):
