@@ -35,6 +35,16 @@ class Linearised:
             rules = self._rules[pred] = self._rewritten(pred)
         return rules
 
+    def is_transitive(self, pred: Pred) -> bool:
+        return self.rules(pred) is not self._original.rules(pred)
+
+    def stepwise(self, rule: CoreRule) -> CoreRule:
+        """A transitive rule with its second goal restricted to single steps, which concludes no less."""
+        if not (_is_transitivity(rule) and self.is_transitive(rule.head)):
+            return rule
+        _, last, middle = rule.variables
+        return replace(rule, body=(Match(rule.head.as_role("step"), (middle, last)), *rule.body))
+
     def _rewritten(self, pred: Pred) -> Sequence[CoreRule]:
         rules = self._original.rules(pred)
         recursive = [rule for rule in rules if any(goal.pred == pred for goal in rule.readings)]

@@ -188,6 +188,8 @@ class Lowering:
                 goals.append(Apply((), member, _one_of(choices)))
             elif isinstance(right, Call) and right.name == SET:
                 goals.append(Apply(self._flatten_all(right.args, goals, outer), member, builtins.ONE_OF))
+            elif isinstance(right, Call) and right.name == "range":  # no need to build the list
+                goals.append(Apply(self._flatten_all(right.args, goals, outer), member, builtins.IN_RANGE))
             else:
                 goals.append(Apply(self._flatten_all([right], goals, outer), member, builtins.ITEM_OF))
         else:

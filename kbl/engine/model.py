@@ -62,10 +62,10 @@ class Model:
             rules = variant.scheduler.rules
             with self.program.lock:
                 written = self.program.definitions.rules  # the rewrites' own predicates may not exist in this variant
-                stages = {kept.stage for kept in self._kept.values() if all(map(written, kept.stage.preds))}
+                stages = {kept.stage for kept in list(self._kept.values()) if all(map(written, kept.stage.preds))}
                 same = {s for s in stages if s.rules == tuple(rule for pred in s.preds for rule in rules.rules(pred))}
                 same = {s for s in same if set(s.preds) == set(variant.scheduler.components[s.preds[0]].preds)}
-            self._kept = {pred: kept for pred, kept in self._kept.items() if kept.stage in same}
+            self._kept = {pred: kept for pred, kept in list(self._kept.items()) if kept.stage in same}
             self.variant = variant
 
     def at_hand(self, pred: Pred) -> Relation | None:
@@ -131,7 +131,7 @@ class Model:
         known = {call: self._tables.of(call) for call in schedule.calls}
         while True:
             given = {call.answers: table.answers for call, table in known.items()}
-            relations = self._run(schedule, seeds, given).relations
+            relations = self._run(schedule, {**given, schedule.seeds: RowSet(seeds)}, self.limits).relations
             for call, table in known.items():
                 if any(row not in table.wanted for row in relations[call.wanted]):
                     wanted = RowSet([*table.wanted, *relations[call.wanted]])
@@ -140,27 +140,30 @@ class Model:
             else:
                 return relations[schedule.answers]
 
-    def evaluate(
-        self, use: Use, seeds: Collection[Row], scheduler: Scheduler | None = None, given: Mapping[Pred, Relation] = {}
-    ) -> tuple[Evaluation, Schedule]:
-        """Run one call. Another `scheduler` may add helper rules to this model's, reading the `given` relations."""
-        first_proof = scheduler is None and use.single and len(use.bound) == use.pred.arity
-        schedule = (scheduler or self.variant.scheduler).schedule(use, self._complete(given), first_proof)
-        evaluation = self._run(schedule, seeds, given)
-        if scheduler is None:
-            self._keep(schedule, evaluation)
+    def evaluate(self, use: Use, seeds: Collection[Row]) -> tuple[Evaluation, Schedule]:
+        """Run one call, and keep what it derives."""
+        first_proof = use.single and len(use.bound) == use.pred.arity
+        schedule = self.variant.scheduler.schedule(use, self._complete({}), first_proof)
+        evaluation = self._run(schedule, {schedule.seeds: RowSet(seeds)}, self.limits)
+        self._keep(schedule, evaluation)
         return evaluation, schedule
+
+    def evaluate_beside(
+        self, scheduler: Scheduler, pred: Pred, given: Mapping[Pred, Relation], limits: Limits
+    ) -> dict[Pred, Relation]:
+        """Derive a predicate of a rule set that extends this model's, and that reads the `given` relations."""
+        return self._run(scheduler.schedule(Use(pred), self._complete(given)), given, limits).relations
 
     def _complete(self, given: Mapping[Pred, Relation]) -> AbstractSet[Pred]:
         return self._fresh.keys() | self._kept.keys() | given.keys() if self._kept or given else self._fresh.keys()
 
-    def _run(self, schedule: Schedule, seeds: Collection[Row], given: Mapping[Pred, Relation]) -> Evaluation:
-        relations = {**given, schedule.seeds: RowSet(seeds)}
+    def _run(self, schedule: Schedule, given: Mapping[Pred, Relation], limits: Limits) -> Evaluation:
+        relations = dict(given)
         for pred in schedule.inputs:
             if pred not in relations:
                 relations[pred] = self.relation(pred)
         with collector_paused():
-            return schedule.run(relations, self.book, Budget(self.limits))
+            return schedule.run(relations, self.book, Budget(limits))
 
     def _keep(self, schedule: Schedule, evaluation: Evaluation) -> None:
         relations, whole = evaluation.relations, schedule.whole - evaluation.unfinished

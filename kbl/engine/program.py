@@ -31,7 +31,7 @@ class Scheduler:
     """Makes and keeps the schedules for one set of core rules."""
 
     def __init__(self, rules: RuleSet, lock: Any, focus: Container[Pred] = ()) -> None:
-        self.rules, self._lock, self._focus = rules, lock, focus
+        self.rules, self.lock, self._focus = rules, lock, focus
         self.modes, self.components = Modes(rules), Components(rules)
         self._order = demand_order(rules, self.modes)
         self._schedules: dict[tuple[Use, bool, bool], list[Schedule]] = {}
@@ -48,7 +48,7 @@ class Scheduler:
         for schedule in kept:
             if schedule.relied_on <= complete and complete.isdisjoint(schedule.derives):
                 return schedule
-        with self._lock:
+        with self.lock:
             self.modes.require(use.pred, use.bound)
             rewritten = Demand(self.rules, self.modes, self.components, self._order, complete, self._focus).rewrite(
                 use, one_level
@@ -60,7 +60,7 @@ class Scheduler:
     def fused(self, pred: Pred) -> Fused | None:
         """For the whole predicate, if on a few facts that is surely cheaper than demand."""
         if pred not in self._fused:
-            with self._lock:
+            with self.lock:
                 shallow = pred not in self._unruly and not self.components[pred].costly
                 self._fused[pred] = Fused(lambda: self.schedule(Use(pred), frozenset())) if shallow else None
         return self._fused[pred]
@@ -72,7 +72,8 @@ class Variant:
     def __init__(self, program: Program, doubts: Doubts) -> None:
         self.doubts = doubts
         self.three_valued = ThreeValued(program.definitions, program.modes, doubts)
-        self.scheduler = Scheduler(Linearised(self.three_valued), program.lock)
+        self.linearised = Linearised(self.three_valued)
+        self.scheduler = Scheduler(self.linearised, program.lock)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from kbl.analysis.core import (
     Absent,
@@ -22,8 +23,15 @@ from kbl.analysis.graph import invents
 from kbl.engine.model import Model
 from kbl.engine.program import Scheduler, Variant
 from kbl.engine.relations import EMPTY, Relation, RowSet
+from kbl.engine.rows.codegen import Relations
+from kbl.logic.errors import LimitError
 from kbl.logic.formulas import Pred
+from kbl.logic.limits import Limits
 from kbl.logic.terms import Row
+
+
+_ALL_SPLITS_UP_TO = 300_000
+"""A transitive rule can split a chain in very many ways. Past this many facts, only its last step is split off."""
 
 
 def used(pred: Pred) -> Pred:
@@ -38,19 +46,20 @@ def is_premise(goal: Goal) -> bool:
 class _Tracing:
     """`instances` maps each rule to a predicate that holds the values of its variables, for the atoms in use."""
 
-    def __init__(self, variant: Variant, root: Pred, whole: frozenset[Pred]) -> None:
+    def __init__(self, variant: Variant, root: Pred, whole: frozenset[Pred], stepwise: bool) -> None:
         self._variant = variant
         self.seeds, self.everything = helper_pred("seeds", root.arity), helper_pred("traced", 0)
         self.instances: list[tuple[CoreRule, Pred]] = []
         self._rules: dict[Pred, list[CoreRule]] = {used(root): [copy_rule(used(root), self.seeds)]}
         self.focus = {used(root)}
         self.indexed: set[Pred] = set()
+        self.scheduler = Scheduler(self, variant.scheduler.lock, self.focus)
         waiting = [root]
         while waiting:
             pred = waiting.pop()
             for rule in variant.three_valued.rules(pred):
                 if rule.source or any(goal.shown for goal in rule.body):
-                    waiting += self._trace(rule, pred in whole)
+                    waiting += self._trace(variant.linearised.stepwise(rule) if stepwise else rule, pred in whole)
 
     def rules(self, pred: Pred) -> Sequence[CoreRule]:
         return self._rules.get(pred) or self._variant.scheduler.rules.rules(pred)
@@ -100,15 +109,26 @@ class Trace:
                     given[pred] = max(given.get(pred, EMPTY), evaluation.relations[pred], key=len)
         whole = frozenset(pred for pred in inventing if pred in given or model.at_hand(pred) is not None)
         with model.program.lock:
-            key = "tracing", model.variant, root, whole
-            if key not in model.program.memo:
-                tracing = _Tracing(model.variant, root, whole)
-                model.program.memo[key] = tracing, Scheduler(tracing, model.program.lock, tracing.focus)
-        tracing, scheduler = model.program.memo[key]
-        given[tracing.seeds] = RowSet(rows)
+            transitive = any(map(model.variant.linearised.is_transitive, model.program.reach(root).preds))
+        cautious = replace(model.limits, facts=_ALL_SPLITS_UP_TO) if transitive else model.limits
+        try:
+            self._run(model, _tracing(model, root, whole, stepwise=False), rows, given, cautious)
+        except LimitError:
+            if not transitive:
+                raise
+            self._run(model, _tracing(model, root, whole, stepwise=True), rows, given, model.limits)
+
+    def _run(self, model: Model, tracing: _Tracing, rows: Collection[Row], given: Relations, limits: Limits) -> None:
+        given = {**given, tracing.seeds: RowSet(rows)}
         for pred in tracing.indexed:
-            given[pred] = model.evaluate(Use(pred), (), scheduler, given)[0].relations[pred]
-        self.relations = model.evaluate(Use(tracing.everything), (), scheduler, given)[0].relations
-        self.instances: list[tuple[CoreRule, Relation]] = [
-            (rule, self.relations[pred]) for rule, pred in tracing.instances
-        ]
+            given[pred] = model.evaluate_beside(tracing.scheduler, pred, given, limits)[pred]
+        self.relations = model.evaluate_beside(tracing.scheduler, tracing.everything, given, limits)
+        self.instances = [(rule, self.relations[pred]) for rule, pred in tracing.instances]
+
+
+def _tracing(model: Model, root: Pred, whole: frozenset[Pred], stepwise: bool) -> _Tracing:
+    program, key = model.program, ("tracing", model.variant, root, whole, stepwise)
+    with program.lock:
+        if key not in program.memo:
+            program.memo[key] = _Tracing(model.variant, root, whole, stepwise)
+        return program.memo[key]  # type: ignore[no-any-return]

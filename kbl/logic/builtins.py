@@ -61,10 +61,14 @@ def _concat(*parts: Any) -> Value:
     return make_list(item for piece in pieces for item in piece) if lists else "".join(pieces)
 
 
-def _range(low: Any, high: Any) -> Value:
+def _range(low: Any, high: Any) -> range:
     if high - low > MAX_TEXT:
         raise OverflowError(f"a text or list may be at most {MAX_TEXT:,} long")
-    return make_list(range(low, high + 1))  # type: ignore[no-any-return]
+    return range(low, high + 1)
+
+
+def _numbers(low: Any, high: Any) -> Any:
+    return make_list(_range(low, high))
 
 
 def _table(kind: Any, runs: Mapping[str, Callable[..., Any]]) -> dict[str, Builtin]:
@@ -77,6 +81,7 @@ COMPARISONS = _table("test", {"=": operator.eq, "≠": operator.ne}) | {
     name: Builtin(name, "test", run, ordering=run) for name, run in _ORDERINGS.items()
 }
 ONE_OF = Builtin("∈", "generator", lambda *choices: set(choices))
+IN_RANGE = Builtin("range", "generator", _range)
 ITEM_OF = Builtin("∈", "generator", lambda value: set(items(value)))
 
 TESTS = _table(
@@ -101,7 +106,7 @@ _OF_ONE: dict[str, Callable[[Any], Any]] = {
 _FUNCTIONS: dict[tuple[str, int], Callable[..., Any]] = {
     **{(name, 1): run for name, run in _OF_ONE.items()},
     **{("concat", arity): _concat for arity in range(2, 31)},
-    ("range", 2): _range,
+    ("range", 2): _numbers,
 }
 FUNCTIONS = {key: Builtin(key[0], "function", run) for key, run in (arithmetic.OPERATIONS | _FUNCTIONS).items()}
 

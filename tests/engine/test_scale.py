@@ -47,6 +47,12 @@ def test_a_bound_query_derives_what_it_touches_and_not_the_closure(rule, goal):
     assert len(kb.query(goal)) == 4990
 
 
+@pytest.mark.parametrize(("length", "height"), [(16, 5), (1000, 1000)])
+def test_a_transitive_rule_has_a_least_proof_until_there_are_too_many_to_compare(length, height):
+    kb = with_edges([(n, n + 1) for n in range(length)], "e(x,y) → p(x,y)\np(x,y) ∧ p(y,z) → p(x,z)")
+    assert nx.dag_longest_path_length(kb.why(f"p(0, {length})").graph) == height
+
+
 def test_a_long_list_needs_no_deep_stack():
     kb = kbl.KnowledgeBase()
     assert [answer["r"][:2] for answer in kb.query("reverse(?l, ?r)", l=list(range(20_000)))] == [[19_999, 19_998]]
