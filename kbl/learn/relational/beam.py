@@ -85,8 +85,8 @@ class Beam:
         """The best few, and the best few that cover no negative example."""
         focus, table = self._focus, self._table
         width = int(np.clip(table.scope.trials / (1 + len(table.options)), *_WIDTHS))
-        beam = [(self.conjunction(()), table.options)]
-        found = [beam[0][0]]
+        found = [self.conjunction(())]
+        beam = [(found[0], table.options)] if found[0].negative else []
         for _ in range(table.scope.depth):
             level: dict[tuple[float, int], Entry] = {}
             for parent, viable in beam:
@@ -115,8 +115,6 @@ class Beam:
         self._effort.spend(len(options) * (2 + self._table.size / 2500))
         (positive_rows, negative_rows), (positive_spares, negative_spares) = self._table.rows, self._table.spares
         floor, gain, least = self._focus.floor, self._focus.gain, 1 if self._focus.positives <= 2 else 2
-        if not parent.negative:
-            return
         for option in options:
             positive = parent.positive & option.positive
             true = ((positive + positive_rows) & positive_spares).bit_count()
@@ -141,10 +139,7 @@ class Beam:
                 for replacement in [(), *((moved,) for moved in self._moved(option))]
             ]
             rivals = [own for own in rivals if best.negative or not own.negative]
-            # Of thresholds that do equally well, the tightest is a value that a positive example has.
-            better = max(
-                [best, *rivals], key=lambda own: (own.saving, -own.positive.bit_count() - own.negative.bit_count())
-            )
+            better = max([best, *rivals], key=_merit)
             if better is best:
                 return best
             best = better
@@ -159,3 +154,9 @@ class Beam:
         places = [place + (sign << power) for power in range((len(ranks) // 4 + 1).bit_length()) for sign in (-1, 1)]
         moved = (table.language.threshold(test.op, test.inputs[0], ranks[i]) for i in places if 0 <= i < len(ranks))
         return list(map(table.option, moved))
+
+
+def _merit(conjunction: Conjunction) -> tuple[float, int]:
+    """Of thresholds that do equally well, the tightest is a value that a positive example has."""
+    passing = sum(option.positive.bit_count() + option.negative.bit_count() for option in conjunction.options)
+    return conjunction.saving, -passing

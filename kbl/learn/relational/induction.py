@@ -10,7 +10,7 @@ import numpy as np
 
 from kbl.engine.columns.relation import as_columns
 from kbl.learn.relational.coding import Code, Fit
-from kbl.learn.relational.conditions import EXAMPLE, Body
+from kbl.learn.relational.conditions import EXAMPLE, Body, literals_in
 from kbl.learn.relational.effort import Effort, Turns
 from kbl.learn.relational.examples import Examples
 from kbl.learn.relational.language import Language
@@ -103,8 +103,9 @@ class Induction:
         calls, types = [replace(head, args=call)] if call else [], []
         rule = written(body, head, calls)
         bound = set(variables(*(part for part in conjuncts(rule.body) if isinstance(part, Atom))))
+        room = language.bias.conditions - literals_in(body) - len(calls)
         for var, arg in zip(language.head, rule.heads[0].args, strict=True):
             if type(arg) is Var and arg not in bound and (type_atom := language.type_of(var)):
                 types.append(type_atom)
                 bound.add(arg)
-        return written(body, head, calls, types, taken)
+        return written(body, head, calls, types[:room], taken)

@@ -63,6 +63,8 @@ Steps = tuple[Step, ...]
 
 
 class Recursion:
+    """Sets of steps wait in the order of their distance, which is about the number of their conditions."""
+
     def __init__(self, language: Language, root: Bindings, code: Code, effort: Effort) -> None:
         self._language, self._root, self._code, self._effort = language, root, code, effort
         background = language.background
@@ -123,9 +125,8 @@ class Recursion:
             if isinstance(join, Join):
                 places |= dict.fromkeys(join.outputs, set().union(*(places[var] for var in join.inputs)))
         repeats = len(step.body) - len({join[0] for join in step.body})
-        return (
-            len(step.body) - 0.6 * repeats + 1.5 * any(place not in places[var] for place, var in enumerate(step.call))
-        )
+        shuffles = any(place not in places[var] for place, var in enumerate(step.call))
+        return len(step.body) - 0.6 * repeats + 1.5 * shuffles
 
     def _fits(self, step: Step) -> bool:
         return literals_in(step.body) < self._language.bias.conditions
@@ -188,9 +189,8 @@ class Recursion:
                 self._push(self._distance(step) + more_joins + 0.2 + place / 10, (*steps[:i], guarded, *steps[i + 1 :]))
         for other in self._guarded:
             if other not in steps:
-                self._push(
-                    self._distance(other) + (1 if self._kept(other) == self._kept(steps[0]) else 2), (*steps, other)
-                )
+                alike = self._kept(other) == self._kept(steps[0])
+                self._push(self._distance(other) + (1 if alike else 2), (*steps, other))
 
     def _subgoals(self, steps: Steps) -> Bindings | None:
         self._seen.add(frozenset(steps))
@@ -216,6 +216,5 @@ class Recursion:
 def _is_lean(step: Step, head: tuple[Var, ...]) -> bool:
     """Whether each join leads to an argument of the call, and no argument of the head is ignored."""
     used = {*step.call, *(var for condition in step.body for var in condition.inputs)}
-    return used.issuperset(head) and all(
-        not used.isdisjoint(join.outputs) for join in step.body if isinstance(join, Join)
-    )
+    outputs = (join.outputs for join in step.body if isinstance(join, Join))
+    return used.issuperset(head) and not any(map(used.isdisjoint, outputs))
