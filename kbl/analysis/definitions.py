@@ -39,10 +39,6 @@ def shortcut(pred: Pred) -> Pred:
     return pred.as_role("shortcut")
 
 
-def _is_deduced(rule: Rule) -> bool:
-    return rule.origin is not None and rule.origin.method in ("ebg", "rote")
-
-
 class Definitions:
     """Lowers each predicate on first use. `earlier` lends what it has already lowered."""
 
@@ -54,7 +50,7 @@ class Definitions:
         for rule in rules:
             for pred in dict.fromkeys(head.pred for head in rule.heads):
                 self.written.setdefault(pred, []).append(rule)
-                if _is_deduced(rule):
+                if rule.deduced:
                     self.with_shortcut.add(pred)
                 if self._is_remembered(rule):
                     self.remembered.setdefault(remembered(pred), {})[rule.heads[0].args] = rule
@@ -101,7 +97,7 @@ class Definitions:
             return self._clash_rules(Pred(pred.name, pred.arity, base))
         if role == "shortcut":
             own = self.rules(Pred(pred.name, pred.arity, base))
-            return [replace(rule, head=pred) for rule in own if rule.source is None or _is_deduced(rule.source)]
+            return [replace(rule, head=pred) for rule in own if rule.source is None or rule.source.deduced]
         rules = [core for r in self.source_rules(pred) if not self._is_remembered(r) for core in self._lower(r, pred)]
         if remembered(pred) in self.remembered:
             rules.append(copy_rule(pred, remembered(pred)))

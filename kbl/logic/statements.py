@@ -46,6 +46,11 @@ class Rule(Statement):
     prolog: bool = field(default=False, compare=False, repr=False)
     """Whether it was typed in Prolog spelling."""
 
+    @property
+    def deduced(self) -> bool:
+        """Whether it was learnt from other rules, and so says nothing that they do not."""
+        return self.origin is not None and self.origin.method in ("ebg", "rote")
+
 
 @dataclass(frozen=True)
 class Fact(Statement):
