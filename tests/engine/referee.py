@@ -83,7 +83,9 @@ class Referee:
             case ("or", left, right):
                 return max(self.all_hold(left, binding), self.all_hold(right, binding))
             case ("not", local, conditions):
-                return YES - max((truth for _, truth in self.solutions(local, conditions, binding)), default=NO)
+                found = max((truth for _, truth in self.solutions(local, conditions, binding)), default=NO)
+                # Condition by condition: a ¬ that reads a missing value is not false, even if no value would do.
+                return YES - (min(found, UNKNOWN) if OTHER in map(value, variables_of(condition)) else found)
         return self._aggregate(condition, binding)
 
     def _aggregate(self, condition, binding):
