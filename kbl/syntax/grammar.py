@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from importlib.util import cache_from_source
 from typing import Any, NamedTuple, TypeAlias
 
 import lark
@@ -59,7 +60,9 @@ def _branch(tree: lark.Tree[lark.Token], room: int) -> Branch:
 
 @cache
 def _parser() -> lark.Lark:
-    return lark.Lark(grammar_text(), parser="lalr", lexer=_Kinds, maybe_placeholders=False)
+    # The tables are kept beside this module's bytecode, where whoever can write could as well replace the code.
+    tables = f"{cache_from_source(__file__)}.tables"
+    return lark.Lark(grammar_text(), parser="lalr", lexer=_Kinds, maybe_placeholders=False, cache=tables)
 
 
 def terminal_pattern(*names: str) -> str:
