@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from kbl.engine.columns.coding import decode
@@ -15,10 +16,9 @@ from kbl.learn.relational.examples import Examples, examples_of
 from kbl.learn.relational.induction import Induction, Theory
 from kbl.learn.relational.kinds import Kinds
 from kbl.learn.relational.language import Bias, Language
-from kbl.learn.relational.scoring import given, score, scratch
-from kbl.logic.errors import KblError, LearningError
+from kbl.learn.relational.scoring import can_run, score, scratch
+from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
-from kbl.logic.statements import Rule
 from kbl.logic.terms import Value
 from kbl.logic.values import sort_key
 
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase
 
 _ROUNDS = 5
-_TRIAL_SECONDS = 10.0
 
 
 def ilp(
@@ -69,17 +68,10 @@ def ilp(
         if progress:
             progress(f"best so far: {report.summary(theory)}")
 
-    def runs(rules: tuple[Rule, ...]) -> bool:
-        try:
-            given(scratch(state, examples, rules, _TRIAL_SECONDS), sample)
-        except KblError:
-            return False
-        return True
-
     # Rules that fit a sample are run on all the examples, and those that they get wrong join the sample.
     results, ending = [], ""
     for _ in range(_ROUNDS):
-        induction = Induction(language, sample, effort, runs, improved)
+        induction = Induction(language, sample, effort, partial(can_run, state, sample), improved)
         try:
             induction.run(patience)
         except OutOfTime:

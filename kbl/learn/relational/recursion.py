@@ -17,6 +17,7 @@ import numpy as np
 
 from kbl.analysis.library import provided
 from kbl.analysis.vocabulary import Vocabulary
+from kbl.engine.budget import Fault
 from kbl.engine.columns.relation import ColumnSet, as_columns
 from kbl.engine.model import Model
 from kbl.engine.program import Program
@@ -203,7 +204,7 @@ class Recursion:
         limits = Limits(facts=MOST_ROWS, seconds=self._effort.seconds_left)
         try:
             rows = Model(program, self._facts, book, limits).relation(self._subgoal)
-        except LimitError:
+        except (LimitError, Fault):  # too many subgoals, or a comparison that one of them does not allow
             self._effort.spend(MOST_ROWS / 8)
             return None
         self._effort.spend(3000 + len(rows) / 4)

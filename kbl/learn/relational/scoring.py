@@ -8,14 +8,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from kbl.engine.outcomes import Outcome
 from kbl.learn.relational.examples import Examples
-from kbl.logic.errors import EvaluationError, LimitError
+from kbl.logic.errors import EvaluationError, KblError, LimitError
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Row, Value
 from kbl.logic.values import sorted_rows
 from kbl.store.draft import Draft
 from kbl.store.state import State
 
+_TRIAL_SECONDS = 10.0
 _STEPS = 5000
 _LISTED = 100_000
 _FACTS = 20_000_000
@@ -44,10 +46,19 @@ def scratch(state: State, examples: Examples, rules: Sequence[Rule] = (), second
     return draft.commit()
 
 
-def given(state: State, examples: Examples) -> set[Row]:
-    """The examples for which the answer is yes."""
+def _answers(state: State, examples: Examples) -> Outcome:
     target = examples.target
-    return set(state.outcomes.view(target).solve(target, tuple(range(target.arity)), set(examples.rows)).certain)
+    return state.outcomes.view(target).solve(target, tuple(range(target.arity)), set(examples.rows))
+
+
+def can_run(state: State, examples: Examples, rules: Sequence[Rule]) -> bool:
+    """Whether the rules answer every example without an error: recursion may call a predicate in a way that fails."""
+    try:
+        trial = scratch(state, examples, rules, _TRIAL_SECONDS)
+        undecided = _answers(trial, examples).undecided
+    except KblError:
+        return False
+    return not (undecided and trial.model.variant.doubts.faulty.intersection(rules))
 
 
 def score(state: State, examples: Examples, domains: Sequence[Collection[Value]]) -> Score:
@@ -56,7 +67,7 @@ def score(state: State, examples: Examples, domains: Sequence[Collection[Value]]
     if examples.closed and (yes := _listed(state, examples, domains)) is not None:
         wrong, negatives = yes - positives, world - len(positives)
     else:
-        yes = given(state, examples)
+        yes = set(_answers(state, examples).certain)
         wrong, negatives = yes.intersection(examples.negatives), len(examples.negatives)
     return Score(sorted_rows(positives - yes), sorted_rows(wrong), negatives, len(positives) + negatives >= world)
 
