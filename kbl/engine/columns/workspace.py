@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from kbl.analysis.stages import Stage
 from kbl.engine.budget import Budget, Fault
 from kbl.engine.codebook import Codebook
-from kbl.engine.columns.executor import Frame, PlanRun
+from kbl.engine.columns.executor import PlanRun
+from kbl.engine.columns.frames import Frame
 from kbl.engine.columns.growing import GrowingColumns
 from kbl.engine.columns.index import CHUNK
 from kbl.engine.columns.relation import ColumnSet, as_columns
