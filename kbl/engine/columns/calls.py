@@ -42,7 +42,7 @@ def _holds(run: Callable[..., Any], args: Sequence[Arg], frame: Frame) -> Array:
 def _test(goal: Apply, frame: Frame) -> Array:
     builtin = goal.builtin
     if builtin in _ON_CODES:
-        return _ON_CODES[builtin](*map(frame.column, goal.args))  # type: ignore[no-any-return]
+        return _ON_CODES[builtin](*map(frame.column, goal.args))
     if builtin.ordering is None or not goal.variables:
         return _holds(builtin.run, goal.args, frame)
     # Approximations decide where they differ; ties and text go to the built-in itself.
