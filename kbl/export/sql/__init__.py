@@ -1,0 +1,1 @@
+"""Rules as SQL views over the user's own tables."""

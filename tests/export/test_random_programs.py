@@ -1,0 +1,43 @@
+"""Random programs give the same answers everywhere, unless they are refused."""
+
+import os
+import random
+
+import pytest
+
+from kbl.export import ExportError
+from kbl.logic.errors import EvaluationError
+from tests.engine.random_programs import COLUMNS, random_program
+from tests.export.comparing import DATABASES, kbl_answers, knowing, on, table_of
+
+TIMES = int(os.environ.get("KBL_EXPORT_ROUNDS", "1"))
+PROGRAMS = {"prolog": 12, "asp": 30, "sqlite": 40, "duckdb": 20, "postgres": 20, "spark": 6}
+
+
+@on()
+@pytest.mark.parametrize(
+    "options", [{}, {"unknowns": True}, {"caller_bound": True}], ids=["plain", "unknowns", "bound"]
+)
+def test_random_programs(system, options):
+    compared = 0
+    for seed in range(PROGRAMS[system.name] * TIMES):
+        program = random_program(random.Random(seed), **options)
+        # Without its `@input` lines, a predicate with facts is written into the script.
+        tables = {name: arity for name, arity in program.arities.items() if name not in COLUMNS}
+        text = "\n".join(line for line in program.text().split("\n") if not line.startswith("@input"))
+        empty = [name for name in "efut" if all(fact[0] != name for fact in program.facts)]
+        kb = knowing(text + "".join(f"\n@input {name}/{tables[name]}" for name in empty))
+        given = {name: {f"arg{i + 1}": [] for i in range(tables[name])} for name in empty}
+        if program.unknowns:
+            given |= table_of(kb, "row", "id")
+        expected = kbl_answers(kb)
+        try:
+            found = system.run(kb, list(expected), given)
+        except EvaluationError as error:
+            assert program.caller_bound and error.diagnostics[0].code == "unbound-variable", text
+        except ExportError as error:
+            assert system.name in DATABASES and "recursion" in str(error), text
+        else:
+            assert found == expected, text
+            compared += 1
+    assert compared
