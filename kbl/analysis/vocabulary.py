@@ -39,6 +39,9 @@ class Vocabulary:
                 return replace(self, closed=self.closed.union(preds))
             case Declare(_, preds):
                 return replace(self, operational=self.operational.union(preds))
+        # How dates are spelt concerns only the reader of a table; they are stored as text.
+        stored = tuple((name, "text" if kind.endswith("_first") else kind) for name, kind in statement.columns)
+        statement = replace(statement, columns=stored)
         if statement in self.tables:
             return self
         namesakes = [table for table in self.tables if table.name == statement.name != ""]

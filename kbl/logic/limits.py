@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from kbl.logic.errors import InputError
+
 MAX_DIGITS = 100_000
 MAX_TEXT = 10_000_000
 MAX_NESTING = 100
@@ -19,3 +21,10 @@ class Limits:
     """Size of one file that is read."""
     seconds: float | None = 600
     """Time for one query; None for no limit."""
+
+    def __post_init__(self) -> None:
+        for name, limit in vars(self).items():
+            if not (isinstance(limit, int | float) and limit >= 0) and (name, limit) != ("seconds", None):
+                raise InputError.of(
+                    "bad-limit", f"the limit {name} cannot be {limit!r}", hint="give a number from 0 up"
+                )

@@ -11,7 +11,7 @@ from kbl.logic.formulas import Atom, Formula, Pred
 from kbl.logic.terms import Printable, Row, Value, Var
 
 Notes: TypeAlias = tuple[tuple[str, Value], ...]
-ColumnType: TypeAlias = Literal["number", "text", "any"]
+ColumnType: TypeAlias = Literal["number", "text", "any", "day_first", "month_first"]
 
 
 @dataclass(frozen=True)

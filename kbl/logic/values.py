@@ -50,13 +50,18 @@ def from_python(thing: object) -> Value:
         return from_python(str.__str__(thing))
     if isinstance(thing, list | tuple):
         return make_list(map(from_python, thing))  # type: ignore[no-any-return]
-    if isinstance(thing, datetime.date | datetime.time):
+    if isinstance(thing, datetime.date | datetime.time) and thing == thing:  # pandas' NaT is a date too
         return thing.isoformat()
     if type(thing).__module__ == "numpy" and hasattr(thing, "tolist"):
         return from_python(thing.tolist())
     raise InputError.of(
         "bad-value", f"{thing!r} is not a value", hint="pass text, a number, a boolean, a date or a list of these"
     )
+
+
+def compound(name: str, *args: object) -> Value:
+    """The term `name(args…)`, from Python's objects. With no arguments it is the name itself."""
+    return Compound(str(from_python(name)), tuple(map(from_python, args))) if args else from_python(name)
 
 
 def to_python(value: Value) -> Any:

@@ -233,6 +233,12 @@ def test_a_limit_is_an_error_that_names_the_rule(limit):
     assert kb.ask("nat(3)") is kbl.Truth.YES
 
 
+@pytest.mark.parametrize("limit", [{"seconds": "a"}, {"facts": -1}, {"steps": None}])
+def test_a_limit_is_a_number(limit):
+    with pytest.raises(kbl.InputError, match=next(iter(limit))):
+        kbl.Limits(**limit)
+
+
 def test_the_time_limit():
     with pytest.raises(kbl.LimitError, match="0 seconds"):
         told("nat(0)\nnat(x) → nat(x+1)", seconds=0).query("nat(?n)")
