@@ -25,10 +25,6 @@ from kbl.store.state import State
 Facts = Mapping[Pred, Relation]
 
 
-def is_deduced(rule: Rule) -> bool:
-    return rule.origin is not None and rule.origin.method in ("ebg", "rote")
-
-
 def listed(notes: Notes, key: str) -> list[Value]:
     return split_list(dict(notes).get(key, ""))[0]
 
@@ -53,7 +49,7 @@ class Theory:
     """The rules that were not deduced from others."""
 
     def __init__(self, rules: Iterable[Rule], vocabulary: Vocabulary, facts: Facts) -> None:
-        self.rules = [rule for rule in rules if not is_deduced(rule)]
+        self.rules = [rule for rule in rules if not rule.deduced]
         self._vocabulary, self._facts = vocabulary, facts
         self._bases: dict[Pred, str] = {}
         self.consulted: set[Pred] = set()
@@ -158,7 +154,7 @@ def settle(old: State, rules: Sequence[Rule], dormant: Sequence[Rule], vocabular
     replaced = _python_replaced(old.vocabulary, vocabulary)
     active, asleep, reports = [], [], dict[tuple[Any, ...], list[Rule]]()
     for rule in candidates:
-        reason = theory.objection(rule) if is_deduced(rule) else None
+        reason = theory.objection(rule) if rule.deduced else None
         if replaced and id(rule) in were_active and rule.origin and rule.origin.method == "rote":
             reason = "a Python function has been replaced"
         if reason is None:
@@ -179,7 +175,7 @@ def _watched(state: State) -> set[Pred]:
     memo = state.program.memo
     if "watched" not in memo:
         theory = Theory(state.rules, state.vocabulary, state.facts)
-        for rule in filter(is_deduced, state.rules):
+        for rule in (own for own in state.rules if own.deduced):
             theory.objection(rule)
         memo["watched"] = theory.consulted
     return memo["watched"]  # type: ignore[no-any-return]

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Annotated
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.common.options import names_in, names_pred
+from kbl.learn.common.staging import grounded, stage
 from kbl.learn.deductive.explanations import Explainer
 from kbl.learn.deductive.goals import parse_goal
 from kbl.learn.deductive.regression import Regression, regress
-from kbl.learn.examples.worlds import grounded, names_pred, stage
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Pred, variables
 from kbl.logic.learned import Learned, notes_of
@@ -68,7 +69,7 @@ def _examples(kb: KnowledgeBase, target: str | None) -> list[Example]:
 
 def _named(kb: KnowledgeBase, names: Sequence[str]) -> set[Pred]:
     known = {*kb.state.facts, *kb.state.vocabulary.declared, *(h.pred for r in kb.state.rules for h in r.heads)}
-    names = [names] if isinstance(names, str) else names
+    names = names_in(names)
     for name in names:
         if not any(names_pred(name, pred) for pred in known):
             raise LearningError.of("bad-option", f"there is no predicate {name}", hint="name one as in Weight/2")

@@ -13,8 +13,8 @@ from kbl.explain.failures import Failures
 from kbl.explain.nearest import Mark
 from kbl.explain.steps import Step, steps_below
 from kbl.knowledge import KnowledgeBase
-from kbl.learn.deductive.branches import Branch, branches_of
-from kbl.learn.deductive.goals import concluding, with_rules
+from kbl.learn.common.branches import Branch, branches_of, concluding
+from kbl.learn.deductive.goals import with_rules
 from kbl.logic.errors import LearningError, LimitError
 from kbl.logic.formulas import Atom, Compare, Exists, Not, Pred, conjoin, exposed_variables, variables
 from kbl.logic.statements import Fact

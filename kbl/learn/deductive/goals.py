@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from kbl.engine.program import Program
 from kbl.knowledge import KnowledgeBase
 from kbl.logic.errors import LearningError
-from kbl.logic.formulas import Atom, Compare, Formula, Not, conjoin
+from kbl.logic.formulas import Atom, Not
 from kbl.logic.statements import Rule
-from kbl.logic.terms import Var
 from kbl.syntax.parser import parse_query
 
 
@@ -20,13 +19,6 @@ def parse_goal(text: str) -> Atom:
     if not isinstance(goal, Atom):
         raise LearningError.of("bad-target", f"{goal} is not a single goal", hint="write one, such as cup(obj1)")
     return goal
-
-
-def concluding(head: Atom, body: Formula) -> tuple[Formula, list[str]]:
-    """A query for the ways in which a rule concludes an atom, and the parameters that take the atom's values."""
-    names = [f"#{position}" for position in range(len(head.args))]
-    equal = (Compare("=", Var(name), arg) for name, arg in zip(names, head.args, strict=True))
-    return conjoin([*equal, body]), names
 
 
 def with_rules(kb: KnowledgeBase, rules: Iterable[Rule]) -> KnowledgeBase:

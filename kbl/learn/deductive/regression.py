@@ -11,10 +11,10 @@ from typing import Any
 
 import networkx as nx
 
-from kbl.learn.deductive.algebra import simplify, size
-from kbl.learn.deductive.branches import Functions, computes, rename, stem
+from kbl.learn.common.algebra import simplify, size
+from kbl.learn.common.branches import Functions, computes, rename, stem
+from kbl.learn.common.subsumption import without_redundancy
 from kbl.learn.deductive.explanations import Proof
-from kbl.learn.examples.subsumption import without_redundancy
 from kbl.logic.builtins import COMPARISONS, FAULTS
 from kbl.logic.formulas import Atom, Compare, Formula, Node, conjoin, exposed_variables, variables, walk
 from kbl.logic.printing import TEXTBOOK_VARIABLE, Printer, show_rule

@@ -7,11 +7,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from kbl.learn.common.options import chosen, require_range
 from kbl.learn.discovery.baskets import transactions_of
 from kbl.learn.discovery.items import Transactions
 from kbl.learn.discovery.mining import RANKINGS, Association, Mined, frequent
-from kbl.learn.neural.checks import chosen, require_range
-from kbl.learn.neural.showing import counted
 from kbl.learn.tabular.gathering import require_among
 from kbl.learn.tabular.writing import ROW
 from kbl.logic.formulas import Atom, Formula, Pred, atoms, conjoin
@@ -19,6 +18,7 @@ from kbl.logic.learned import Learned, notes_of
 from kbl.logic.statements import Columns, Declare, Notes, Origin, Rule
 from kbl.logic.terms import Var
 from kbl.logic.values import from_python
+from kbl.logic.wording import counted
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase

@@ -10,10 +10,9 @@ import numpy as np
 
 from kbl.engine.columns.coding import decode
 from kbl.engine.columns.relation import as_columns
+from kbl.learn.common.variety import require_variety
 from kbl.learn.discovery.items import Family, Item, Transactions, table_transactions
-from kbl.learn.discovery.itemsets import Array
-from kbl.learn.neural.checks import require_variety
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset, distinct
+from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset, distinct
 from kbl.learn.tabular.gathering import dataset_of
 from kbl.learn.tabular.writing import ROW, unused_name
 from kbl.logic.errors import LearningError

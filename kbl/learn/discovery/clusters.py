@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kbl.learn.common.grouping import rows_to_group
+from kbl.learn.common.inputs import Inputs, floats
+from kbl.learn.common.options import require_range
+from kbl.learn.common.variety import require_variety
 from kbl.learn.discovery.evaluating import Model
-from kbl.learn.discovery.itemsets import Array
 from kbl.learn.discovery.partitions import partition
-from kbl.learn.neural.checks import require_range, require_variety
-from kbl.learn.neural.grouping import rows_to_group
-from kbl.learn.neural.inputs import Inputs, floats
-from kbl.learn.neural.showing import counted
 from kbl.learn.tabular.c45 import c45_tree
 from kbl.learn.tabular.conditions import tightest
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset
+from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.learn.tabular.showing import tree_graph
 from kbl.learn.tabular.writing import Writer
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show, show_name
+from kbl.logic.wording import counted
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase

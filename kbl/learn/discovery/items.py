@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from kbl.learn.discovery.itemsets import Array, ones, pack
+from kbl.learn.discovery.itemsets import ones, pack
 from kbl.learn.tabular.conditions import threshold
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset
+from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.learn.tabular.writing import ROW
 from kbl.logic.formulas import And, Atom, Compare, Formula, Not, Or, conjoin
 from kbl.logic.printing import show, show_name

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-Array: TypeAlias = np.ndarray[Any, Any]
+from kbl.learn.tabular.dataset import Array
 
 _CACHED_WORDS = 1 << 15
 """Intersections are made this many words at a time, which stay in the processor's cache."""

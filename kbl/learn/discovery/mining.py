@@ -12,7 +12,8 @@ import numpy as np
 
 from kbl.learn.discovery.implications import Implications, implications
 from kbl.learn.discovery.items import Item, Transactions
-from kbl.learn.discovery.itemsets import Array, Itemsets, TooManyItemsets, ones
+from kbl.learn.discovery.itemsets import Itemsets, TooManyItemsets, ones
+from kbl.learn.tabular.dataset import Array
 from kbl.logic.errors import LearningError
 
 MAX_ITEMSETS = 1_000_000

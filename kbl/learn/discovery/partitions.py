@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kbl.learn.discovery.itemsets import Array
-from kbl.learn.neural.checks import chosen
+from kbl.learn.common.options import chosen
+from kbl.learn.tabular.dataset import Array
 from kbl.logic.errors import LearningError
 
 _SAMPLES = {"kmeans": 20_000, "gaussian": 5_000, "hierarchical": 4_000, "density": 4_000}

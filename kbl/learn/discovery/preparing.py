@@ -9,15 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.discovery.itemsets import Array
-from kbl.learn.neural.checks import require_variety
-from kbl.learn.neural.distilling import FEWEST_TO_HOLD_OUT
-from kbl.learn.neural.inputs import floats
-from kbl.learn.neural.showing import counted
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset, distinct
+from kbl.learn.common.inputs import floats
+from kbl.learn.common.variety import FEWEST_TO_HOLD_OUT, require_variety
+from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset, distinct
 from kbl.learn.tabular.gathering import dataset_of
 from kbl.logic.formulas import Pred
 from kbl.logic.printing import quote, show, show_name
+from kbl.logic.wording import counted
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kbl.learn.common.options import require_range
 from kbl.learn.discovery.associations import require_thresholds, tendencies
 from kbl.learn.discovery.baskets import baskets_in
 from kbl.learn.discovery.clusters import clustered
@@ -17,7 +18,6 @@ from kbl.learn.discovery.items import Transactions, table_transactions
 from kbl.learn.discovery.mining import frequent
 from kbl.learn.discovery.preparing import Prepared, prepare, training_rows
 from kbl.learn.discovery.results import Discovery
-from kbl.learn.neural.checks import require_range
 from kbl.learn.tabular.dataset import Attribute, require_classes
 from kbl.learn.tabular.rules import learn_list
 from kbl.learn.tabular.tree import Progress

@@ -12,11 +12,11 @@ from kbl.learn.discovery import figures
 from kbl.learn.discovery.clusters import traits
 from kbl.learn.discovery.evaluating import Model
 from kbl.learn.discovery.figures import meter, ratio, tile, words
-from kbl.learn.neural.showing import counted
 from kbl.learn.tabular.dataset import EMPTY
 from kbl.logic.formulas import Atom
 from kbl.logic.printing import show, show_name
 from kbl.logic.terms import Var
+from kbl.logic.wording import counted
 from kbl.render.markup import Markup, page, scrolling, table, tag
 from kbl.render.pictures import to_svg
 

@@ -13,10 +13,10 @@ from kbl.learn.discovery.evaluating import Model, Tested
 from kbl.learn.discovery.items import Transactions
 from kbl.learn.discovery.preparing import Prepared
 from kbl.learn.discovery.report import report
-from kbl.learn.neural.showing import counted
 from kbl.logic.errors import InputError
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show_name
+from kbl.logic.wording import counted
 from kbl.store.saving import write_atomically
 from kbl.tables.text import read_text
 

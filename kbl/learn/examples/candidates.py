@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.common.options import names_in
+from kbl.learn.common.subsumption import Condition, Literal
 from kbl.learn.examples.concepts import examples_of
 from kbl.learn.examples.hierarchy import Class
 from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.patterns import Pattern, forbidding
 from kbl.learn.examples.scenes import Scene, is_denial
-from kbl.learn.examples.subsumption import Condition, Literal
 from kbl.learn.examples.worlds import PARTS, is_argument
 from kbl.learn.examples.writing import Writer, support_of
 from kbl.logic.errors import LearningError, LimitError
@@ -90,7 +91,7 @@ def candidates(
     hierarchy: Annotated[Sequence[str], "the is-a predicates, if their names or shape do not show it"] = (),
 ) -> Learned:
     """Find the most specific (S) and most general (G) conjunctions that fit the @examples. The rule is S."""
-    lesson = Lesson(kb, examples_of(kb, target), ignored=drop, links=hierarchy, depth=0)
+    lesson = Lesson(kb, examples_of(kb, target), ignored=names_in(drop), links=names_in(hierarchy), depth=0)
     labels = {scene.label for scene in lesson.scenes if scene.positive}
     if len(labels) != 1:
         message = f"the examples of {lesson.target} show {len(labels)} classes, and candidate elimination takes one"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kbl.knowledge import KnowledgeBase
-from kbl.learn.examples.worlds import names_pred
+from kbl.learn.common.options import names_pred
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.printing import show, show_pred

@@ -7,11 +7,11 @@ from collections.abc import Collection, Sequence
 from math import inf
 from typing import Any
 
+from kbl.learn.common.subsumption import Test
 from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.merging import Merger
 from kbl.learn.examples.patterns import Pattern, written
 from kbl.learn.examples.scenes import Scene
-from kbl.learn.examples.subsumption import Test
 from kbl.logic.formulas import variables
 from kbl.logic.terms import Var
 from kbl.logic.unify import substitute

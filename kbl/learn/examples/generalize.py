@@ -6,12 +6,13 @@ from functools import partial
 from typing import Annotated
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.common.options import names_in
+from kbl.learn.common.subsumption import Literal
 from kbl.learn.examples.concepts import examples_of
 from kbl.learn.examples.covering import OPERATORS, Clash, Covering
 from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.patterns import Pattern
 from kbl.learn.examples.scenes import Scene
-from kbl.learn.examples.subsumption import Literal
 from kbl.learn.examples.verification import concludes, earlier_rules, stand_ins
 from kbl.learn.examples.writing import Writer, support_of
 from kbl.logic.errors import Diagnostic, LearningError
@@ -34,7 +35,7 @@ def generalize(
     depth: Annotated[int, "links to follow from an example that has no scene of its own"] = 1,
 ) -> Learned:
     """Learn rules that cover every @example and no counterexample, or confirm or revise those learnt before."""
-    operators, drop, constants, hierarchy = map(_listed, (operators, drop, constants, hierarchy))
+    operators, drop, constants, hierarchy = map(names_in, (operators, drop, constants, hierarchy))
     for name in set(operators).difference(OPERATORS):
         raise LearningError.of("bad-option", f"there is no operator {name}", hint=f"choose from {', '.join(OPERATORS)}")
     if depth < 0:
@@ -47,10 +48,6 @@ def generalize(
     if earlier and not (operators or drop or constants or hierarchy):
         return _verified(lesson, earlier, lambda more: gather([*examples, *more]))
     return _replacing(earlier, _learnt(lesson, operators, len(examples)))
-
-
-def _listed(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
 
 
 def _learnt(lesson: Lesson, operators: Sequence[str], real: int) -> Learned:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from kbl.learn.examples.subsumption import Test
-from kbl.learn.examples.worlds import EngineWorld, names_pred
+from kbl.learn.common.options import names_pred
+from kbl.learn.common.subsumption import Test
+from kbl.learn.examples.worlds import EngineWorld
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import And, Atom, Compare, Formula, Or, Pred
 from kbl.logic.statements import Rule

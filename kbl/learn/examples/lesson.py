@@ -7,20 +7,13 @@ from functools import cache
 from typing import Any
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.common.options import names_pred
+from kbl.learn.common.staging import grounded, is_placeholder, stage
+from kbl.learn.common.subsumption import Literal
 from kbl.learn.examples.concepts import concept_of
 from kbl.learn.examples.hierarchy import Hierarchy
 from kbl.learn.examples.scenes import Scene, is_denial, looks_like_object, places_of, subjects
-from kbl.learn.examples.subsumption import Literal
-from kbl.learn.examples.worlds import (
-    PARTS,
-    EngineWorld,
-    grounded,
-    is_placeholder,
-    names_pred,
-    plain,
-    stage,
-    with_own_values,
-)
+from kbl.learn.examples.worlds import PARTS, EngineWorld, plain, with_own_values
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.statements import Example

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from kbl.engine.program import Program
+from kbl.learn.common.staging import stage
+from kbl.learn.common.subsumption import Literal, Test, without_redundancy
 from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.near_misses import Narrowing, ranges
 from kbl.learn.examples.patterns import Pattern, written
 from kbl.learn.examples.scenes import Scene
 from kbl.learn.examples.sharing import Sharing, is_attribute
-from kbl.learn.examples.subsumption import Literal, Test, without_redundancy
-from kbl.learn.examples.worlds import PARTS, EngineWorld, is_argument, stage
+from kbl.learn.examples.worlds import PARTS, EngineWorld, is_argument
 from kbl.logic.errors import KblError
 from kbl.logic.formulas import Atom, Pred, atoms
 from kbl.logic.terms import Var

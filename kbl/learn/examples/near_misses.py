@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, count
 from typing import Any
 
+from kbl.learn.common.staging import is_placeholder
+from kbl.learn.common.subsumption import Binding, Literal, Test, TooHard, components
 from kbl.learn.examples.patterns import Pattern, between, comparing, forbidding, one_of
 from kbl.learn.examples.scenes import Scene, is_denial
 from kbl.learn.examples.sharing import is_attribute
-from kbl.learn.examples.subsumption import Binding, Literal, Test, TooHard, components
-from kbl.learn.examples.worlds import PARTS, is_placeholder
+from kbl.learn.examples.worlds import PARTS
 from kbl.logic.terms import Value, Var, is_number
 from kbl.logic.values import sort_key
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from kbl.learn.common.subsumption import Binding, Condition, Literal, Search, Test, TooHard, components
 from kbl.learn.examples.scenes import Scene
-from kbl.learn.examples.subsumption import Binding, Condition, Literal, Search, Test, TooHard, components
 from kbl.learn.examples.worlds import PARTS, EngineWorld
 from kbl.logic.builtins import COMPARISONS
 from kbl.logic.formulas import SET, And, Atom, Compare, Formula, Not, conjoin

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from kbl.learn.examples.subsumption import Literal
+from kbl.learn.common.subsumption import Literal
 from kbl.learn.examples.worlds import EngineWorld
 from kbl.logic.formulas import Atom
 from kbl.logic.statements import Example

@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from itertools import count, product
 from typing import Any
 
+from kbl.learn.common.subsumption import Literal, components, without_redundancy
 from kbl.learn.examples.hierarchy import Class
 from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.patterns import Pattern, comparing, forbidding, one_of, written
 from kbl.learn.examples.scenes import Scene, is_denial
-from kbl.learn.examples.subsumption import Literal, components, without_redundancy
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.terms import Value, Var, is_number
 

@@ -7,8 +7,7 @@ from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
-from kbl.learn.deductive.branches import Branch, branches_of
-from kbl.learn.deductive.goals import concluding
+from kbl.learn.common.branches import Branch, branches_of, concluding
 from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.scenes import Scene
 from kbl.logic.formulas import SET, Atom, Compare, Exists, Formula, Not, conjoin, exposed_variables, variables

@@ -8,13 +8,9 @@ from typing import Any
 
 from kbl.engine.relations import SMALL, Positions
 from kbl.knowledge import KnowledgeBase
-from kbl.logic.builtins import FAULTS, evaluate
-from kbl.logic.errors import LearningError
-from kbl.logic.formulas import Atom, Formula, Not, Pred, conjuncts, variables
-from kbl.logic.printing import show_pred
-from kbl.logic.statements import Example, Fact
-from kbl.logic.terms import Compound, Row, Value, Var, is_value
-from kbl.logic.unify import map_children, substitute
+from kbl.logic.formulas import Atom, Formula, Pred
+from kbl.logic.terms import Compound, Row, Value, Var
+from kbl.logic.unify import map_children
 from kbl.logic.values import sort_key
 from kbl.store.queries import prepared
 
@@ -35,43 +31,6 @@ def is_argument(name: str) -> bool:
 def plain(atom: Atom) -> Atom:
     """The reverse of `with_own_values`."""
     return map_children(atom, lambda arg: arg.args[0] if isinstance(arg, Compound) and is_argument(arg.name) else arg)
-
-
-def names_pred(name: str, pred: Pred) -> bool:
-    return name in (pred.name, f"{pred.name}/{pred.arity}", show_pred(pred)) and not pred.role
-
-
-def is_placeholder(value: Any) -> bool:
-    """Whether the value stands for a variable in an example."""
-    return type(value) is str and value.startswith("?")
-
-
-def grounded(example: Example) -> tuple[Atom, list[Atom]]:
-    """The conclusion and the facts of the scene."""
-    found = [example.atom]
-    for part in () if example.scene is None else conjuncts(example.scene):
-        atom = replace(part.part, denied=True) if isinstance(part, Not) and isinstance(part.part, Atom) else part
-        if not isinstance(atom, Atom):
-            hint = "a scene is facts joined by ∧; write one @example for each alternative"
-            raise LearningError.of("bad-scene", f"{part} is not a fact", example.place, hint)
-        found.append(atom)
-    names = {var: f"?{var.name}" for var in variables(*found)}
-    try:
-        found = [map_children(substitute(atom, names), evaluate) for atom in found]
-    except FAULTS as fault:
-        raise LearningError.of("bad-scene", f"the scene cannot be worked out: {fault}", example.place) from None
-    for atom in found:
-        if not all(map(is_value, atom.args)):
-            raise LearningError.of("bad-scene", f"{atom} is not a fact", example.place, "give each argument a value")
-    return found[0], list(dict.fromkeys(found[1:]))
-
-
-def stage(kb: KnowledgeBase, facts: Collection[Atom]) -> KnowledgeBase:
-    """A case in which these facts hold."""
-    case = kb.case()
-    if facts:
-        case.add(map(Fact, facts))
-    return case
 
 
 class EngineWorld:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
+from kbl.learn.common.subsumption import Condition, Literal, Test
 from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.patterns import Pattern, written
 from kbl.learn.examples.sharing import is_attribute
-from kbl.learn.examples.subsumption import Condition, Literal, Test
 from kbl.learn.examples.worlds import plain
 from kbl.logic.formulas import Atom, Compare, Formula, atoms, conjoin, conjuncts, variables, walk
 from kbl.logic.printing import Printer, show

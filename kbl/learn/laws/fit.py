@@ -9,7 +9,8 @@ import numpy as np
 import sympy
 
 from kbl.knowledge import KnowledgeBase
-from kbl.learn.deductive.algebra import from_sympy
+from kbl.learn.common.algebra import from_sympy
+from kbl.learn.common.options import names_in
 from kbl.learn.laws.exact import Exact
 from kbl.learn.laws.forms import MAX_COEFFICIENTS, Law, Sum
 from kbl.learn.laws.least_squares import LeastSquares
@@ -37,7 +38,7 @@ def fit(
     exact: Annotated[bool, "accept only a law that passes through every point"] = False,
 ) -> Learned:
     """Find the simplest polynomial or rational law through numeric examples: exactly, or else by least squares."""
-    points = read_points(kb, target, [inputs] if isinstance(inputs, str) else inputs, result)
+    points = read_points(kb, target, names_in(inputs), result)
     if any(not -_LARGEST <= number <= _LARGEST for row in points.rows for number in row):
         raise LearningError.of("too-large", "a law is fitted to numbers of at most 100 digits", hint="scale them down")
     trace = [f"{len(points.rows)} points of {', '.join(points.names)}"]

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from kbl.knowledge import KnowledgeBase
-from kbl.learn.examples.worlds import grounded, names_pred
+from kbl.learn.common.options import names_pred
+from kbl.learn.common.staging import grounded
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.printing import TEXTBOOK_VARIABLE

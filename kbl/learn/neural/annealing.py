@@ -9,7 +9,7 @@ import numpy as np
 
 from kbl.learn.neural.energy import EnergyNetwork
 from kbl.learn.neural.network import Network
-from kbl.learn.neural.units import Array
+from kbl.learn.tabular.dataset import Array
 
 
 def acceptance(rise: Any, temperature: float) -> Any:

@@ -11,20 +11,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kbl.learn.common.inputs import Inputs, floats, standardised, unscaled
+from kbl.learn.common.options import chosen, numbers_in, require_range
+from kbl.learn.common.variety import require_variety
 from kbl.learn.neural import descent
-from kbl.learn.neural.checks import chosen, numbers_in, require_range, require_variety
-from kbl.learn.neural.inputs import Inputs, floats, standardised, unscaled
 from kbl.learn.neural.network import Network
-from kbl.learn.neural.showing import counted, fit, milestones, picture, story
-from kbl.learn.neural.units import LINEAR, PIECEWISE, RELU, SIGMOID, SOFTMAX, Array
+from kbl.learn.neural.showing import fit, milestones, picture, story
+from kbl.learn.neural.units import LINEAR, PIECEWISE, RELU, SIGMOID, SOFTMAX
 from kbl.learn.neural.writing import layered
-from kbl.learn.tabular.dataset import Attribute, require_classes
+from kbl.learn.tabular.dataset import Array, Attribute, require_classes
 from kbl.learn.tabular.gathering import labelled_dataset
 from kbl.learn.tabular.tree import Progress
 from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
 from kbl.logic.memory import collector_paused
 from kbl.logic.printing import show_number
+from kbl.logic.wording import counted
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kbl.learn.common.inputs import Inputs
+from kbl.learn.common.options import require_range
+from kbl.learn.common.variety import require_variety
 from kbl.learn.neural.annealing import anneal_states, anneal_weights
-from kbl.learn.neural.checks import require_range, require_variety
 from kbl.learn.neural.energy import EnergyNetwork, how_to_ask
-from kbl.learn.neural.inputs import Inputs
 from kbl.learn.neural.network import Network
 from kbl.learn.neural.patterns import Patterns, bipolar, units_of
 from kbl.learn.neural.showing import fit, milestones, story

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from kbl.learn.neural.units import THRESHOLD, Array, Unit
+from kbl.learn.neural.units import THRESHOLD, Unit
+from kbl.learn.tabular.dataset import Array
 
 PLACES = 9
 """Weights are kept to this many decimals, so that 0.7 − 0.4 is 0.3 and a net input of 0 is 0, as they are in rules."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kbl.learn.neural.network import Network
-from kbl.learn.neural.units import Array
+from kbl.learn.tabular.dataset import Array
 
 _PATIENCE = 100
 """Updates without progress after which `adam` stops."""

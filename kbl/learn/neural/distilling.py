@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from kbl.learn.neural.inputs import Inputs
+from kbl.learn.common.inputs import Inputs
+from kbl.learn.common.variety import FEWEST_TO_HOLD_OUT
 from kbl.learn.neural.network import Network
 from kbl.learn.tabular.dataset import Dataset
 from kbl.learn.tabular.lists import predict
@@ -16,7 +17,6 @@ from kbl.learn.tabular.writing import Writer
 from kbl.logic.learned import Learned
 from kbl.store.state import State
 
-FEWEST_TO_HOLD_OUT = 20
 _HELD_OUT = 0.3
 
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.neural.checks import require_range, require_variety
+from kbl.learn.common.inputs import Inputs, floats, scaled_unless_binary
+from kbl.learn.common.options import require_range
+from kbl.learn.common.variety import require_variety
 from kbl.learn.neural.delta import PLACES, decide
-from kbl.learn.neural.inputs import Inputs, floats, scaled_unless_binary
 from kbl.learn.neural.patterns import poles_of, require_units, states_of, units_of
 from kbl.learn.neural.showing import SHOWN_STEPS, fit, story, vector
-from kbl.learn.neural.units import Array
 from kbl.learn.neural.writing import Knowledge, exact, single_layer
-from kbl.learn.tabular.dataset import Attribute, Dataset, require_classes
+from kbl.learn.tabular.dataset import Array, Attribute, Dataset, require_classes
 from kbl.logic.formulas import Pred
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show, show_name

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from kbl.learn.neural.units import Array
-from kbl.learn.tabular.dataset import Attribute, Dataset
+from kbl.learn.tabular.dataset import Array, Attribute, Dataset
 from kbl.learn.tabular.gathering import dataset_of
 from kbl.logic.errors import LearningError
 from kbl.logic.printing import show_name

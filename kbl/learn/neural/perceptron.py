@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.neural.checks import chosen, numbers_in, require_range, require_variety
+from kbl.learn.common.inputs import Inputs, scaled_unless_binary, unscaled
+from kbl.learn.common.options import chosen, numbers_in, require_range
+from kbl.learn.common.variety import require_variety
 from kbl.learn.neural.delta import Training
-from kbl.learn.neural.inputs import Inputs, scaled_unless_binary, unscaled
 from kbl.learn.neural.network import Network
-from kbl.learn.neural.showing import counted, fit, picture, story, vector
+from kbl.learn.neural.showing import fit, picture, story, vector
 from kbl.learn.neural.units import PIECEWISE, SIGMOID, THRESHOLD
 from kbl.learn.neural.writing import single_layer
 from kbl.learn.tabular.dataset import require_classes
@@ -19,6 +20,7 @@ from kbl.learn.tabular.gathering import labelled_dataset
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show
 from kbl.logic.terms import Value
+from kbl.logic.wording import counted
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase

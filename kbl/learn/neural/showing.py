@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from kbl.learn.neural.inputs import Inputs
+from kbl.learn.common.inputs import Inputs
 from kbl.learn.neural.network import Network
-from kbl.learn.neural.units import Array
-from kbl.learn.tabular.dataset import Attribute
+from kbl.learn.tabular.dataset import Array, Attribute
 from kbl.logic.printing import show
 
 SHOWN_STEPS = 200
@@ -21,10 +20,6 @@ _BARS, _WIDTH = "▁▂▃▄▅▆▇█", 60
 def vector(numbers: Array) -> str:
     shown = [f"{number + 0:.6g}" for number in numbers.flat[:_SHOWN_NUMBERS]] + ["…"] * (numbers.size > _SHOWN_NUMBERS)
     return shown[0] if len(shown) == 1 else f"({', '.join(shown)})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def fit(right: int, rows: int) -> str:

@@ -8,10 +8,9 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from kbl.learn.neural.inputs import Inputs
+from kbl.learn.common.inputs import Inputs
 from kbl.learn.neural.network import Network
-from kbl.learn.neural.units import Array
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset
+from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.logic.arithmetic import multiply, total
 from kbl.logic.formulas import Pred
 from kbl.logic.learned import Learned, notes_of

@@ -6,7 +6,7 @@ import pytest
 
 import kbl
 from kbl import learn
-from kbl.learn.neural.inputs import Inputs
+from kbl.learn.common.inputs import Inputs
 from kbl.learn.tabular.gathering import dataset_of
 from kbl.learn.tabular.scoring import score
 from kbl.logic.errors import LearningError

@@ -125,3 +125,10 @@ class _Splitter:
 
 def branches_of(rule: Rule, functions: Functions) -> list[Branch]:
     return list(_Splitter(rule, functions).branches())
+
+
+def concluding(head: Atom, body: Formula) -> tuple[Formula, list[str]]:
+    """A query for the ways in which a rule concludes an atom, and the parameters that take the atom's values."""
+    names = [f"#{position}" for position in range(len(head.args))]
+    equal = (Compare("=", Var(name), arg) for name, arg in zip(names, head.args, strict=True))
+    return conjoin([*equal, body]), names

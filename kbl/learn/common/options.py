@@ -1,15 +1,14 @@
-"""Clear refusals of options and tables that the neural and discovery learners cannot use."""
+"""Reads a learner's options, and refuses those that it cannot use."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset
 from kbl.logic.errors import LearningError
-from kbl.logic.printing import show_name
+from kbl.logic.formulas import Pred
+from kbl.logic.printing import show_pred
 
 T = TypeVar("T")
 
@@ -42,21 +41,10 @@ def numbers_in(option: str, given: str | float | Sequence[str | float], count: i
     return numbers
 
 
-def varies(attribute: Attribute) -> bool:
-    """One value and some empty cells count: that is how a table marks presence."""
-    return len(attribute.values) > 1 or bool((attribute.codes == EMPTY).any())
+def names_in(given: str | Sequence[str]) -> list[str]:
+    """Names as a sequence, or in one text as the command line takes them."""
+    return [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else list(given)
 
 
-def require_variety(data: Dataset) -> Dataset:
-    """The table without its constant columns, if there is anything in it to learn."""
-    if len(data) < 2:
-        raise LearningError.of("one-row", "the table has only one row, so there is no pattern to find", hint="add rows")
-    if data.target and len(data.target.values) < 2:
-        message = f"every row has the same {show_name(data.target.name)}, so there is nothing to tell apart"
-        raise LearningError.of("constant-table", message, hint="add rows of another class")
-    kept = tuple(filter(varies, data.attributes))
-    if not kept:
-        message = "every attribute is constant, so there is no pattern to find"
-        raise LearningError.of("constant-table", message, hint="add rows or columns that differ")
-    notes = [f"{show_name(a.name)} is left out: it is constant." for a in data.attributes if not varies(a)]
-    return replace(data, attributes=kept, notes=(*data.notes, *notes))
+def names_pred(name: str, pred: Pred) -> bool:
+    return name in (pred.name, f"{pred.name}/{pred.arity}", show_pred(pred)) and not pred.role

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kbl.learn.neural.units import Array
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset
+from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.logic.errors import LearningError
 from kbl.logic.printing import Printer, show_name, show_number
 from kbl.logic.terms import Number, Value, make_list
