@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Split = tuple[list[Column], Integers]
 
+POLARS_FROM = 6_000_000
 _WIDEST = 1000
 """With more columns, the pattern of a row is too large to compile."""
 _EXACT_DIGITS = 15
@@ -30,7 +31,7 @@ _EXACT_DIGITS = 15
 def split_regular(body: bytes, separator: str, numeric: list[bool], first_line: int) -> Split | None:
     """The columns, and each row's line. `body` ends in a line feed. `numeric` says which columns may be numbers."""
     width = len(numeric)
-    if columns := _whole_numbers(body, separator.encode(), width):
+    if columns := _whole_numbers(body, separator.encode(), width) or _unquoted(body, separator, width):
         return columns, range(first_line, first_line + len(columns[0].codes))
     import polars as pl
 
@@ -82,6 +83,19 @@ def _whole_numbers(body: bytes, separator: bytes, width: int) -> list[Column] | 
         return None
     cells = np.fromstring(spaced, dtype=np.int64, sep=" ").reshape(rows, width)
     return [number_column("", column) for column in cells.T] if cells.max() < 10**18 else None
+
+
+def _unquoted(body: bytes, separator: str, width: int) -> list[Column] | None:
+    """A file of moderate size with no quote and no empty row is also split in less time, and less memory."""
+    if len(body) > POLARS_FROM or b'"' in body:
+        return None
+    row = separator.encode() * (width - 1) + b"\n"
+    skeleton = body.translate(None, bytes(set(range(256)) - set(row)))
+    text = body.decode()
+    if skeleton != row * (len(skeleton) // width) or re.search(rf"\n[\s{re.escape(separator)}]*?\n", "\n" + text):
+        return None
+    cells = text[:-1].replace("\n", separator).split(separator)
+    return [Column.of("", cells[position::width], "spelled") for position in range(width)]
 
 
 def _plain_numbers(series: pl.Series) -> Column | None:

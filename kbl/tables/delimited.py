@@ -16,7 +16,7 @@ from kbl.tables.inference import Declared
 from kbl.tables.table import Table
 
 BULK = 300_000
-"""From this many characters on, importing NumPy and polars pays."""
+"""From this many characters on, splitting all the rows at once pays."""
 
 _SEPARATORS = "\t;,|，"
 _EXCEL_HINT = re.compile(r'"?sep=([^\w\n"])"?\n')

@@ -17,7 +17,8 @@ EITHER_WAY = r"[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*"
 
 _CURRENCIES = "$€£¥₹₩"
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−￥’\u00a0\u202f\u2009", "-¥'   ")
-_MAY_START = re.compile(rf"\n[-+−＋－(.,\d￥{_CURRENCIES}]")
+_START = rf"[-+−＋－(（.．,，\d￥＄{_CURRENCIES}]"
+_MAY_START, _may_be_number = re.compile("\n" + _START), re.compile(_START).match
 _LETTER = re.compile(r"[^\W\d_eE]")
 _CODE = re.compile(r"0[0-9]+|\+[0-9]{7,}|[0-9]{17}[Xx]")
 _ADDRESS = re.compile(r"(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]{1,2})(?:\.|$)){4}")
@@ -56,7 +57,7 @@ def read_plain(cell: str) -> Number | str:
 
 def readings(cells: Iterable[str], mark: str) -> dict[str, Number]:
     """Those of the cells that are numbers."""
-    return {cell: number for cell in cells if (number := read_number(cell, mark)) is not None}
+    return {cell: number for cell in filter(_may_be_number, cells) if (number := read_number(cell, mark)) is not None}
 
 
 def may_hold_numbers(cells: Sequence[str]) -> bool:

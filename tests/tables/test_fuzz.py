@@ -50,8 +50,8 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fuzz")
 
 
-def outcome(path, bulk_from=10**9, **options):
-    with patch("kbl.tables.delimited.BULK", bulk_from):
+def outcome(path, bulk_from=10**9, polars_from=0, **options):
+    with patch("kbl.tables.delimited.BULK", bulk_from), patch("kbl.tables.bulk.POLARS_FROM", polars_from):
         try:
             table = read_table(path, **options)
         except kbl.InputError as error:
@@ -68,7 +68,7 @@ def outcome(path, bulk_from=10**9, **options):
 def test_any_text_gives_a_table_or_a_located_message(folder, suffix, prefixed, pieces, header):
     path = folder / f"t.{suffix}"
     path.write_bytes((PREFIXES[suffix] * prefixed + "".join(pieces)).encode())
-    assert outcome(path, header=header) == outcome(path, 0, header=header)
+    assert outcome(path, header=header) == outcome(path, 0, header=header) == outcome(path, 0, 10**6, header=header)
 
 
 @settings(max_examples=150)
