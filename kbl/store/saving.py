@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-import tempfile
+import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -24,6 +24,8 @@ from kbl.syntax.lexer import Lexer
 from kbl.syntax.lexer import comments as comment_pattern
 from kbl.tables.reading import TABLE_SUFFIXES
 from kbl.tables.text import read_text
+
+_DESCRIPTORS = Path("/proc/self/fd")
 
 
 def save(timeline: Timeline, path: Path) -> None:
@@ -89,15 +91,28 @@ def write_atomically(path: Path, pieces: Iterable[str]) -> None:
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise OSError(0, "it is read-only" if target.is_file() else "it is not an ordinary file")
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".kbl-") as folder:
-            draft = Path(folder) / target.name
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
+        draft = target.with_name(f".kbl-{os.urandom(8).hex()}")
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
+        try:
+            with open(_create(draft, mode), "w", encoding="utf-8", newline="\n") as file:
                 file.writelines(pieces)
                 file.flush()
-                os.fsync(file.fileno())
+                os.fsync(descriptor := file.fileno())
+                if not draft.exists():  # with a `src_dir_fd`, the link is to the file and not to its entry in /proc
+                    os.link(_DESCRIPTORS / str(descriptor), draft, src_dir_fd=descriptor)
             if target.exists():
-                shutil.copymode(target, draft)
+                draft.chmod(mode)
             draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         message = f"cannot write {path}: {error.strerror}"
         raise InputError.of("unwritable", message, hint="the file is unchanged; choose another path") from None
+
+
+def _create(draft: Path, mode: int) -> int:
+    """Where the system allows, the file has no name until it is whole, so that a killed process leaves nothing."""
+    if hasattr(os, "O_TMPFILE") and _DESCRIPTORS.is_dir():
+        with suppress(OSError):
+            return os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+    return os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY | getattr(os, "O_BINARY", 0), mode)

@@ -134,6 +134,8 @@ try: kb.save("all.kb")
 except kbl.InputError: sys.exit(3)"""
     assert subprocess.run([sys.executable, "-B", "-c", script]).returncode == status
     assert path.read_text(encoding="utf-8") == "old(1)."
+    if sys.platform == "linux" or status > 0:
+        assert os.listdir() == ["all.kb"]
 
 
 def test_each_file_is_read_once_and_cycles_end(write):
