@@ -1,6 +1,6 @@
 """kbl: a rule engine and knowledge base that explains its answers and learns its rules."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kbl import learn
 from kbl.explain.answers import Answers, UnknownAnswer
@@ -47,6 +47,18 @@ __all__ = [
     "learn",
     "load",
 ]
+
+
+if TYPE_CHECKING:
+    __version__: str
+else:
+
+    def __getattr__(name: str) -> str:
+        if name != "__version__":
+            raise AttributeError(f"module 'kbl' has no attribute {name!r}")
+        from importlib.metadata import version  # slow to import
+
+        return version("kbl")
 
 
 def load_ipython_extension(ipython: Any) -> None:

@@ -24,6 +24,7 @@ from kbl.logic.statements import Query, Statement
 from kbl.logic.truth import Truth
 from kbl.logic.values import from_python
 from kbl.store import callbacks, queries, records, reloading, retracting, saving
+from kbl.store.arguments import checked, gist, listed, path_of, title
 from kbl.store.draft import Draft
 from kbl.store.edits import told
 from kbl.store.history import Root, stamp_of
@@ -46,7 +47,7 @@ class KnowledgeBase:
     """The warnings of the latest change."""
 
     def __init__(self, limits: Limits | None = None) -> None:
-        self._start(State.empty(limits or Limits()), is_case=False)
+        self._start(State.empty(checked(limits or Limits(), Limits, "limits")), is_case=False)
 
     @classmethod
     def over(cls, state: State, is_case: bool = False) -> KnowledgeBase:
@@ -58,6 +59,15 @@ class KnowledgeBase:
     def _start(self, state: State, is_case: bool) -> None:
         self._timeline, self._is_case, self.diagnostics = Timeline(state), is_case, []
 
+    def __repr__(self) -> str:
+        facts, rules = sum(map(len, self.state.facts.values())), len(self.state.rules)
+        return f"<KnowledgeBase{' case' * self._is_case}: {facts:,} stated facts, {rules:,} rules>"
+
+    def __copy__(self, _: object = None) -> KnowledgeBase:
+        return self.over(self._timeline.present(), self._is_case)
+
+    __deepcopy__ = __copy__
+
     @property
     def state(self) -> State:
         return self._timeline.state
@@ -68,7 +78,7 @@ class KnowledgeBase:
 
     @limits.setter
     def limits(self, limits: Limits) -> None:
-        self._timeline.rederive(limits, keep=True)
+        self._timeline.rederive(checked(limits, Limits, "limits"), keep=True)
 
     # Changes
 
@@ -86,7 +96,7 @@ class KnowledgeBase:
 
         A file is read once, however often it is named; naming one that has been edited since is a `reload`.
         """
-        roots, known = roots_for(paths, key), self.state.history.stamps
+        roots, known = roots_for(map(path_of, paths), key), self.state.history.stamps
         if any(real in known and known[real] != stamp_of(real) for real in map(real_path, map(Path, paths))):
             return self._reload(roots)
         with collector_paused():
@@ -104,25 +114,26 @@ class KnowledgeBase:
 
     def tell(self, text: str, *, name: str = "<text>", folder: Path | None = None) -> None:
         """Add facts, rules and declarations. Unless a `folder` is given for its paths, the text cannot read files."""
-        self._change(f"tell {text[:80]}", lambda draft: load_text(draft, text, name, folder))
+        self._change(f"tell {gist(text)}", lambda draft: load_text(draft, text, name, folder))
 
     def retract(self, text: str) -> int:
         """Remove stated facts, facts that fit a pattern, rules, or what has a `[label]`. Returns how many."""
+        description = f"retract {gist(text)}"
         with self._timeline.lock:
             statements = retractable(self.state, text)
-            count = self._change(f"retract {text[:80]}", lambda draft: retracting.remove(draft, statements))
+            count = self._change(description, lambda draft: retracting.remove(draft, statements))
             self.diagnostics += still_derived(self.state, statements)
             return count
 
     def add(self, knowledge: Learned | Iterable[Statement]) -> None:
         """Add what a learner found, or statements that need no parsing."""
-        statements = knowledge.statements() if isinstance(knowledge, Learned) else list(knowledge)
-        self._change(f"add {_title(knowledge)}", lambda draft: add_statements(draft, statements))
+        statements = knowledge.statements() if isinstance(knowledge, Learned) else listed(knowledge)
+        self._change(f"add {title(knowledge)}", lambda draft: add_statements(draft, statements))
 
     def remove(self, knowledge: Learned | Iterable[Statement]) -> int:
         """The reverse of `add`. Returns how many statements were there to remove."""
-        statements = retracting.brought_by(self.state, knowledge) if isinstance(knowledge, Learned) else knowledge
-        return self._change(f"remove {_title(knowledge)}", lambda draft: retracting.remove(draft, statements))
+        gone = retracting.brought_by(self.state, knowledge) if isinstance(knowledge, Learned) else listed(knowledge)
+        return self._change(f"remove {title(knowledge)}", lambda draft: retracting.remove(draft, gone))
 
     def add_facts(self, name: str, rows: Any, sql: str | None = None) -> None:
         """One fact for each tuple, each row of a data frame, or each row that `sql` gives on a DB-API connection."""
@@ -130,9 +141,10 @@ class KnowledgeBase:
             self._change(f"add the facts of {name}", lambda draft: records.add_facts(draft, {name: rows}, sql))
 
     def add_table(self, name: str, rows: Any, key: str | None = None, sql: str | None = None) -> None:
-        """An attribute table from a data frame, from a cursor, or from `sql` on a DB-API connection."""
+        """An attribute table from a data frame, a file's path, a cursor, or `sql` on a DB-API connection."""
+        edit = partial(records.add_table, name=name, source=rows, key=key, sql=sql)
         with collector_paused():
-            self._change(f"add the table {name}", lambda draft: records.add_table(draft, name, rows, key, sql))
+            self._change(f"add the table {name}", edit, from_files=isinstance(rows, str | os.PathLike))
 
     def undo(self) -> str:
         """Take back the latest change, and return a description of it."""
@@ -141,16 +153,21 @@ class KnowledgeBase:
 
     # Private layers
 
-    def case(self, facts: Mapping[str, Any] | None = None) -> KnowledgeBase:
+    def case(self, facts: Mapping[str, Any] | str | None = None) -> KnowledgeBase:
         """A private snapshot that shares the compiled rules. It may add and hide facts, and override cells.
 
-        `facts` maps predicate names to rows, as for `add_facts`.
+        `facts` is text, as for `tell`, or maps predicate names to rows, as for `add_facts`.
         """
-        state = self._timeline.present()
-        if facts:
-            records.add_facts(draft := Draft(state, overriding=True), facts)
-            state = draft.commit()
-        return self.over(state, is_case=True)
+        if facts is None:
+            return self.over(self._timeline.present(), is_case=True)
+        draft = Draft(self._timeline.present(), overriding=True, fixed_rules=True)
+        if isinstance(facts, str):
+            load_text(draft, facts)
+        else:
+            records.add_facts(draft, facts if type(facts) is dict else checked(facts, Mapping, "a case's facts"))
+        case = self.over(draft.commit(), is_case=True)
+        case.diagnostics = draft.diagnostics
+        return case
 
     def copy(self) -> KnowledgeBase:
         """A snapshot whose rules may change too."""
@@ -164,7 +181,7 @@ class KnowledgeBase:
             load_text(draft, text)
 
         copy = self.copy()
-        copy._change("suppose", edit, Draft(copy.state, overriding=True))
+        copy._change(f"suppose {gist(text)} without {gist(without)}", edit, Draft(copy.state, overriding=True))
         return copy
 
     def what_if(self, text: str = "", without: str = "") -> Changes:
@@ -174,7 +191,7 @@ class KnowledgeBase:
 
     def preview(self, learned: Learned) -> Changes:
         """The conclusions that adding these rules would change, with the stated cells of their target hidden."""
-        return preview(self._timeline.present(), learned)
+        return preview(self._timeline.present(), checked(learned, Learned, "what is previewed"))
 
     def _refuse_in_case(self) -> None:
         if self._is_case:
@@ -215,7 +232,9 @@ class KnowledgeBase:
 
     def resume(self, saved: str | os.PathLike[str]) -> Consultation:
         """Go on with a consultation, from the text of its `to_text()` or from the `Path` that it was saved to."""
-        text, name = (saved, "<consultation>") if isinstance(saved, str) else (read_text(Path(saved)), str(saved))
+        text, name = (
+            (saved, "<consultation>") if isinstance(saved, str) else (read_text(Path(path_of(saved))), str(saved))
+        )
         state = self._timeline.present()
         goal, replies = read_saved(state, text, name)
         return Consultation(state, goal.goal, replies)
@@ -248,6 +267,7 @@ class KnowledgeBase:
 
     def on(self, pattern: GoalLike, callback: Callable[[Event], object], /, **parameters: Any) -> Callable[[], None]:
         """Call back for each answer to the pattern that a change adds or removes. Returns a function to stop it."""
+        checked(callback, Callable, "the callback")
         return self._timeline.listen(Watch(self.query(pattern, **parameters).question, callback))
 
     # Storage
@@ -269,13 +289,7 @@ class KnowledgeBase:
     def save(self, path: FilePath) -> None:
         """Write `.kb` text. Whatever happens meanwhile, the file is afterwards the old one or the new one, whole."""
         with self._timeline.lock, collector_paused():
-            saving.save(self._timeline, Path(path))
-
-
-def _title(knowledge: Learned | Iterable[Statement]) -> str:
-    if isinstance(knowledge, str):
-        raise InputError.of("not-statements", "add and remove take no text", hint="use tell or retract")
-    return f"the rules learnt by {knowledge.method}" if isinstance(knowledge, Learned) else "statements"
+            saving.save(self._timeline, Path(path_of(path)))
 
 
 def load(*paths: FilePath, key: str | None = None, limits: Limits | None = None) -> KnowledgeBase:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -84,6 +85,13 @@ class Answers:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return self.as_dicts(self._in_order())
 
+    def __getitem__(self, position: int | slice) -> Any:
+        return self._listed[position]
+
+    @cached_property
+    def _listed(self) -> list[dict[str, Any]]:
+        return list(self)
+
     def _in_order(self) -> Iterable[Row]:
         if len(self.certain) < _MANY:
             return sorted_rows(self.certain)
@@ -127,9 +135,8 @@ class Answers:
             if root.kind == "query":
                 root.claim = goal.instance(row)
                 first, *others = root.premises or [root]
-                if not others and (
-                    first.claim == root.claim or (isinstance(root.claim, Atom) and first.kind != "test")
-                ):
+                same = first.claim == root.claim or (type(root.claim) is Not and str(first.claim) == str(root.claim))
+                if not others and (same or (isinstance(root.claim, Atom) and first.kind != "test")):
                     roots[number] = first
         for step in steps_below(roots):
             if step.kind == "absent":
@@ -140,7 +147,7 @@ class Answers:
         return self.proofs(list(islice(self._in_order(), limit)))
 
     def to_json(self) -> dict[str, Any]:
-        """Numbers stay `int` or `Decimal`; a compound term becomes its text, and `kbl.ANY` becomes None."""
+        """For `json.dumps`: a fraction becomes a float, a compound term its text, and `kbl.ANY` None."""
         unknown = [{"answer": _plain(answer), "missing": missing} for answer, missing in self.unknown]
         return {"truth": self.truth.value, "answers": list(map(_plain, self)), "unknown": unknown}
 
@@ -171,10 +178,10 @@ def _meaning_of_absence(state: State, claim: Formula) -> str:
     if isinstance(claim, ForAll):
         return "there is no exception"
     if not (isinstance(claim, Not) and isinstance(claim.part, Atom)):
-        return "what it denies does not hold"
+        return "holds, since what is negated does not"
     if claim.part.pred in state.program.definitions.written:
-        return "no fact or rule gives what it denies"
-    return "no fact states what it denies"
+        return f"holds, since no fact or rule gives {claim.part}"
+    return "holds, since there is no such fact"
 
 
 def _plain(thing: Any) -> Any:
@@ -182,6 +189,8 @@ def _plain(thing: Any) -> Any:
         return {name: _plain(value) for name, value in thing.items()}
     if isinstance(thing, list):
         return list(map(_plain, thing))
+    if type(thing) is Decimal:
+        return float(thing)
     return None if thing is ANY else show(thing) if type(thing) is Compound else thing
 
 

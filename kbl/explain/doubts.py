@@ -87,7 +87,8 @@ class Doubts:
     def _describe_gap(self, step: Step, pending: Pending) -> None:
         state, pred = self._state, pending.pred
         is_cell = pred in state.vocabulary.value_positions
-        step.kind, step.remark = "missing", "missing: the cell is empty" if is_cell else "missing: it is not stated"
+        step.kind = "missing"
+        step.remark = "missing: the cell is empty" if pred in state.vocabulary.columns else "missing: it is not stated"
         if not is_cell or step.premises or self._path is not None or pred not in state.program.definitions.written:
             return
         cell = pending.missing[0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import starmap
 from typing import Any
 
 from kbl.analysis.library import provided
@@ -15,11 +16,12 @@ from kbl.engine.outcomes import Outcomes
 from kbl.engine.program import Program
 from kbl.engine.relations import EMPTY, Relation, RowSet, changed
 from kbl.logic import statements as st
-from kbl.logic.errors import Diagnostic, InputError, raise_errors
+from kbl.logic.errors import Diagnostic, InputError, Place, raise_errors
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.terms import Row
 from kbl.store.cells import crowded_cells
 from kbl.store.dependents import settle
+from kbl.store.expectations import Expectations
 from kbl.store.history import Batch
 from kbl.store.review import review_change
 from kbl.store.state import State
@@ -127,6 +129,8 @@ class Draft:
         if len(relation := self.facts_of(pred)):
             self._facts[pred] = changed(relation, remove=rows)
             self.edited |= len(self._facts[pred]) < len(relation)
+            if pred in self.history.frames and not len(self._facts[pred]):
+                self.history = replace(self.history, frames={**self.history.frames, pred: ()})
         if labelled := self._labelled or self.history.labelled:
             for row in [row for row in rows if (pred, row) in labelled]:
                 self.labelled.pop((pred, row), None)
@@ -156,6 +160,8 @@ class Draft:
         if cells := self.vocabulary.value_positions:
             self._check_cells(cells)
         program, dormant = self._program()
+        if cells and self._added:
+            self.diagnostics += starmap(self._mistyped, Expectations.of(program).mistyped(self._added))
         self.diagnostics += review_change(self.statements, program, self._facts)
         raise_errors(self.diagnostics)
         outcomes = Outcomes(Model(program, self._facts, old.model.book, self.limits, old.model))
@@ -216,7 +222,15 @@ class Draft:
             self.remove_rows(pred, overridden)
 
     def _conflict(self, pred: Pred, row: Row, rival: Row) -> Diagnostic:
-        places = (batch.place_of(row) for batch in self.batches if batch.pred == pred)
-        place = next(filter(None, places), None) or self.history.cite(pred, row).place
         message = f"{Atom.of(pred, row)} and {Atom.of(pred, rival)} give one cell two values"
-        return Diagnostic("cell-conflict", place, message, "retract or correct one of them")
+        return Diagnostic("cell-conflict", self._place(pred, row), message, "retract or correct one of them")
+
+    def _mistyped(self, pred: Pred, row: Row) -> Diagnostic:
+        what = "text into a column of numbers" if type(row[1]) is str else "what is not text into a column of text"
+        message = f"{Atom.of(pred, row)} puts {what}"
+        hint = "1 and '1' are different values: write it as the other cells are, or declare the column as any"
+        return Diagnostic("cell-type", self._place(pred, row), message, hint, "warning")
+
+    def _place(self, pred: Pred, row: Row) -> Place | None:
+        places = (batch.place_of(row) for batch in self.batches if batch.pred == pred)
+        return next(filter(None, places), None) or self.history.cite(pred, row).place

@@ -31,7 +31,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 class Citation(NamedTuple):
     place: Place | None
-    """None for a fact that was not read from a file."""
+    """None for a fact that came from no file or table."""
     table_row: bool = False
     label: str = ""
 
@@ -80,10 +80,12 @@ class History:
     batches: Mapping[Pred, Sequence[Batch]] = field(default_factory=dict)
     labelled: Mapping[tuple[Pred, Row], frozenset[Fact]] = field(default_factory=dict)
     """The stated facts that have labels, from files or not."""
+    frames: Mapping[Pred, Sequence[Batch]] = field(default_factory=dict)
+    """The rows of data frames and SQL results, newest first. They count as told, and are kept only to be cited."""
 
     def cite(self, pred: Pred, row: Row) -> Citation:
         label = min((fact.label for fact in self.labelled.get((pred, row), ())), default="")
-        for batch in self.batches.get(pred, ()):
+        for batch in (*self.batches.get(pred, ()), *self.frames.get(pred, ())):
             if place := batch.place_of(row):
                 return Citation(place, batch.table_rows, label)
         return Citation(None, label=label)

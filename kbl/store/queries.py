@@ -8,6 +8,7 @@ from kbl.engine.goals import Goal, prepare
 from kbl.engine.program import Program
 from kbl.logic.formulas import Formula
 from kbl.logic.statements import Query
+from kbl.store.arguments import checked
 from kbl.store.state import State
 from kbl.syntax.parser import parse_query
 
@@ -18,6 +19,8 @@ def prepared(program: Program, goal: str | Formula | Query, parameters: Collecti
     if isinstance(goal, Query):  # equal queries differ in their places
         return goal, prepare(program, goal.goal, parameters, goal.place)
     known: dict[object, tuple[Query, Goal]] = program.memo.get(prepared) or program.memo.setdefault(prepared, {})
+    if type(goal) is not str:
+        checked(goal, str | Formula, "a goal", "pass its text")
     found = known.get(key := (goal, *parameters))
     if found is None:
         if len(known) >= MAX_PREPARED:

@@ -2,36 +2,77 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 from unicodedata import is_normalized
 
-from kbl.logic.errors import InputError
+from kbl.logic.errors import Diagnostic, InputError
 from kbl.logic.formulas import Pred
+from kbl.logic.statements import TableFile
 from kbl.logic.terms import Row
 from kbl.logic.values import from_python
 from kbl.store import tabular
 from kbl.store.draft import Draft
+from kbl.store.expectations import Expectations
+from kbl.store.history import Root
+from kbl.store.loading import load_roots
 from kbl.tables.reading import table_from_frame, table_from_sql
 from kbl.tables.table import Table
+
+CITED_FRAMES = 100
+"""For each predicate, so that a program which adds frames for ever does not keep them all."""
 
 
 def add_facts(draft: Draft, facts: Mapping[str, Any], sql: str | None = None) -> None:
     """`facts` maps predicate names to their rows."""
+    expected = Expectations.of(draft.state.program).arities
     for name, source in facts.items():
         if type(source) is list and source and _are_rows(source) and sql is None:
-            draft.add_rows(_pred(name, len(source[0])), source)
-        elif sql is not None or hasattr(source, "columns") or hasattr(source, "fetchall"):
+            draft.add_rows(pred := _pred(name, len(source[0])), source)
+        elif sql is not None or _is_table(source):
             table = _table(draft, _checked_name(name), source, sql, as_facts=True)
-            tabular.add_rows(draft, _pred(name, len(table.columns)), table)
-        elif rows := _rows(_checked_name(name), source):
-            draft.add_rows(_pred(name, len(rows[0])), rows)
+            with _cited(draft):
+                tabular.add_rows(draft, pred := _pred(name, len(table.columns)), table)
+        elif rows := _rows(_checked_name(name), source, expected.get(name, ())):
+            draft.add_rows(pred := _pred(name, len(rows[0])), rows)
+        else:  # that there are none today is knowledge too: `¬` of them holds
+            for arity in expected.get(name, ()):
+                draft.add_rows(_pred(name, arity), [])
+            continue
+        if (arities := expected.get(name)) and pred.arity not in arities:
+            message = f"the rows of {name} have {pred.arity} values, but it is used with {min(arities)} arguments"
+            draft.diagnostics.append(Diagnostic("wrong-arity", None, message, "give one tuple a fact", "warning"))
 
 
 def add_table(draft: Draft, name: str, source: Any, key: str | None, sql: str | None) -> None:
     name = _checked_name(name)
-    tabular.add_table(draft, name, _table(draft, name, source, sql, as_facts=False), key)
+    if isinstance(source, str | os.PathLike) and sql is None:
+        load_roots(draft, [Root(TableFile(name, os.fspath(source), key), Path(), Path.cwd())])
+    else:
+        with _cited(draft):
+            tabular.add_table(draft, name, _table(draft, name, source, sql, as_facts=False), key)
+
+
+@contextmanager
+def _cited(draft: Draft) -> Iterator[None]:
+    """Keeps the rows that are added meanwhile, for proofs to cite."""
+    start = len(draft.batches)
+    yield
+    frames = dict(draft.history.frames)
+    for batch in draft.batches[start:]:
+        frames[batch.pred] = (batch, *frames.get(batch.pred, ())[: CITED_FRAMES - 1])
+    draft.history = replace(draft.history, frames=frames)
+
+
+def _is_table(source: Any) -> bool:
+    if isinstance(source, list):
+        return bool(source) and isinstance(source[0], Mapping)
+    return hasattr(source, "columns") or hasattr(source, "fetchall")
 
 
 def _table(draft: Draft, name: str, source: Any, sql: str | None, as_facts: bool) -> Table:
@@ -44,6 +85,9 @@ def _table(draft: Draft, name: str, source: Any, sql: str | None, as_facts: bool
 def _checked_name(name: object) -> str:
     if not isinstance(name, str) or not name:
         raise InputError.of("bad-name", f"{name!r} cannot name a predicate", hint="give the name first, as text")
+    if (signature := name.rpartition("/"))[0].isidentifier() and signature[2].isdigit():
+        hint = f"write {signature[0]!r}: the rows tell how many arguments there are"
+        raise InputError.of("bad-name", f"{name!r} is a name and a number of arguments", hint=hint)
     return str(from_python(name))
 
 
@@ -64,11 +108,14 @@ def _are_rows(rows: list[Any]) -> bool:
     return True
 
 
-def _rows(name: str, source: Any) -> list[Row]:
+def _rows(name: str, source: Any, arities: Collection[int]) -> list[Row]:
     """A value that stands alone is a row of one."""
     if isinstance(source, str | bytes | Mapping) or not isinstance(source, Iterable):
         message = f"the facts of {name} must be rows, and not {type(source).__name__}"
         raise InputError.of("bad-rows", message, hint="pass a list of tuples or a data frame")
+    if type(source) is tuple and len(source) in arities and 1 not in arities and not any(map(_is_row, source)):
+        message = f"the facts of {name} must be rows, and this is one row"
+        raise InputError.of("bad-rows", message, hint=f"put it in a list: [{source!r}]")
     given = source.tolist() if hasattr(source, "tolist") else source
     rows = [row if type(row) is tuple else tuple(row) if _is_row(row) else (row,) for row in given]
     if not rows or _are_rows(rows):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.model import Model
 from kbl.engine.outcomes import Outcomes
@@ -34,4 +36,5 @@ def reload(draft: Draft, state: State, more: list[Root]) -> list[Statement]:
         elif statement in draft.written:
             draft.erase(statement)
     draft.add(told(state, state.history))
+    draft.history = replace(draft.history, frames=state.history.frames)
     return statements

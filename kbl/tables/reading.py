@@ -38,7 +38,7 @@ def read_table(
 
 
 def table_from_frame(frame: Any, name: str, declared: Declared | None = None, as_facts: bool = False) -> Table:
-    """From a pandas or polars frame, a list of dicts, or a DB-API cursor that has run a query."""
+    """From a pandas or polars frame, a list of dicts, a dict of lists, or a DB-API cursor that has run a query."""
     if hasattr(frame, "iloc") or hasattr(frame, "lazy"):
         from kbl.tables.frames import frame_columns
 
@@ -51,8 +51,16 @@ def table_from_frame(frame: Any, name: str, declared: Declared | None = None, as
         from kbl.tables.records import record_columns
 
         columns = record_columns(frame)
+    elif isinstance(frame, Mapping) and all(isinstance(cells, list | tuple) for cells in frame.values()):
+        from kbl.tables.records import object_column
+
+        if len(set(map(len, frame.values()))) > 1:
+            raise InputError.of(
+                "wrong-width", f"the columns of {name} differ in length", hint="put None in empty cells"
+            )
+        columns = [object_column(str(column), cells) for column, cells in frame.items()]
     else:
-        hint = "pass a pandas or polars frame, a list of dicts, or a cursor that has run a query"
+        hint = "pass a pandas or polars frame, a list of dicts, a dict of lists, or a cursor that has run a query"
         raise InputError.of("not-a-table", f"a {type(frame).__name__} is not a table", hint=hint)
     return _finished(_numbered(Source(f"<{name}>"), columns), declared, as_facts)
 

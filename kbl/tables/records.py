@@ -22,6 +22,8 @@ _QUERY = re.compile(r"\s*(?:\(|--|/\*|(?:select|with|values|from|table)\s)", re.
 
 def object_column(name: str, cells: Sequence[Any]) -> Column:
     kinds = set(map(type, cells)) - {type(None)}
+    if absent := {kind for kind in kinds if kind.__name__ in ("NAType", "NaTType")}:  # from a frame's `to_dict`
+        return object_column(name, [None if type(cell) in absent else cell for cell in cells])
     if kinds == {float} and len(cells) > _MANY:
         import numpy as np
 

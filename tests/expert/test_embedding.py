@@ -167,7 +167,7 @@ def test_facts_and_tables_from_a_database():
         ([(1, 2), (3,)], "row 2 of p has 1 values"),
         ([(1, 2)] * 30 + [(3, None)], "row 31 of p"),
         ([(float("nan"),)], "row 1 of p"),
-        ([{"a": 1}], "row 1 of p"),
+        ([({"a": 1},)], "row 1 of p"),
         ("text", "must be rows"),
         (7, "must be rows"),
     ],

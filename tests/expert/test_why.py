@@ -33,7 +33,7 @@ def test_the_loan_file_gives_the_verdicts_in_its_header(loan):
     ("name", "truth", "reason"),
     [
         ("张三", YES, "收入(张三, 12000)   applicants.csv, row 2"),
-        ("周九", YES, "¬例外(周九)   no fact or rule gives what it denies"),
+        ("周九", YES, "¬例外(周九)   holds, since no fact or rule gives 例外(周九)"),
         ("李四", NO, "逾期(李四, 是)   applicants.csv, row 3"),
         ("王五", NO, "4000 ≥ 8000   no: 4000 < 8000"),
         ("赵六", UNKNOWN, "有担保人(赵六)   missing: it is not stated"),
