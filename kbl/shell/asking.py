@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 
 from kbl.explain.answers import Answers
 from kbl.logic.statements import Query
+from kbl.logic.wording import counted
 from kbl.shell import listing
-from kbl.shell.console import counted, json_text
+from kbl.shell.console import json_text
 from kbl.shell.drawing import Picture, write_picture
 from kbl.shell.options import UsageError
 from kbl.shell.session import Session

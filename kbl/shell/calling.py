@@ -11,7 +11,7 @@ import inspect
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from typing import Any, Literal, NamedTuple, get_origin
 
 from kbl.logic.errors import KblError
 from kbl.shell.console import Console
@@ -21,6 +21,7 @@ from kbl.shell.session import KEY_HELP, Session
 from kbl.shell.words import as_typed
 
 DONE, FAULTY, USAGE, INTERRUPTED = 0, 1, 2, 130
+_REST = "rest of the line as "
 
 
 class Quit(BaseException):
@@ -46,7 +47,8 @@ def call(session: Session, name: str, command: Command, words: Sequence[str], cl
     parameters, delegate = parameters_for(command, words), command.delegate and command.delegate(words)
     title = f"kbl {name}".strip() if cli else f":{name}"
     parser = Parser(title, inspect.getdoc(delegate or command.function) or "", f"{title} --help")
-    in_words = [parameter.name for parameter in parameters if _add(parser, parameter, cli)]
+    for parameter in parameters:
+        _add(parser, parameter, cli, command)
     names = {parameter.name for parameter in parameters}
     loads_first = cli and "files" not in names and len(parameters) > 0
     if loads_first:
@@ -56,7 +58,13 @@ def call(session: Session, name: str, command: Command, words: Sequence[str], cl
         parser.add_argument("--limit", action="append", default=[], metavar="NAME=N", help="change one of the limits")
 
     given = vars(parser.parse_intermixed_args(words))
-    given |= {name: as_typed(given[name]) for name in in_words if name in given}
+    for parameter in parameters:
+        if rest := given.pop(_REST + parameter.name, None):
+            if parameter.name in given:
+                parser.error(f"{parameter.name.upper()} is given twice")
+            given[parameter.name] = as_typed(rest)
+        if parameter.default is parameter.empty and parameter.name not in given:
+            parser.error(f"the following arguments are required: {parameter.name.upper()}")
     given |= {name: session.path(value) for name, value in given.items() if isinstance(value, Path)}
     if "files" in given:
         given["files"] = list(map(session.path, given["files"]))
@@ -67,20 +75,19 @@ def call(session: Session, name: str, command: Command, words: Sequence[str], cl
     return command.function(session, **given) or DONE
 
 
-def _add(parser: Parser, parameter: inspect.Parameter, cli: bool) -> bool:
-    """Whether the parameter takes the rest of the line."""
-    kind, text = unwrap(parameter.annotation)
+def _add(parser: Parser, parameter: inspect.Parameter, cli: bool, command: Command) -> None:
+    name, (kind, text) = parameter.name, unwrap(parameter.annotation)
+    required = parameter.default is parameter.empty
     if parameter.kind is parameter.KEYWORD_ONLY or (cli and kind is str):
         parser.add_option(parameter)
-        return False
-    required = parameter.default is parameter.empty
-    if kind is str:
-        parser.add_plain(parameter.name, text, nargs="+" if required else "*")
+    elif kind is str:
+        parser.add_argument(_REST + name, nargs="*", default=[], metavar=name.upper(), help=text)
+        if command.only != "repl":  # the command line's spelling works too
+            parser.add_option(parameter, optional=True)
     elif get_origin(kind) is Sequence:
-        parser.add_plain(parameter.name, text, nargs="+" if required else "*", type=get_args(kind)[0], metavar="FILE")
+        parser.add_argument(name, nargs="+" if required else "*", default=[], type=Path, metavar="FILE", help=text)
     else:
-        parser.add_plain(parameter.name, text, nargs=None if required else "?", type=kind)
-    return kind is str
+        parser.add_argument(name, nargs=None if required else "?", type=kind, metavar=name.upper(), help=text)
 
 
 def play(console: Console, script: Iterable[Callable[[], int]]) -> int:

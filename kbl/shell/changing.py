@@ -13,7 +13,8 @@ from kbl.logic.errors import InputError
 from kbl.logic.formulas import Atom, Pred, atoms
 from kbl.logic.printing import show_name, show_pred
 from kbl.logic.values import sorted_rows
-from kbl.shell.console import counted, harmless, table
+from kbl.logic.wording import counted
+from kbl.shell.console import harmless, table
 from kbl.shell.options import UsageError
 from kbl.shell.session import Files, Key, Session
 

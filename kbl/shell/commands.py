@@ -38,6 +38,8 @@ def run(session: Session, files: Files, *, key: Key = None) -> int:
     statements = session.load(files, key)
     if known:  # loading passes over a file that it has read before
         statements = [statement for path in files for statement in sources.statements_in(path)]
+    if not session.lasting:
+        session = replace(session, kb=session.kb.copy())  # so that :undo cannot unload the script's own rules
     return play(session.console, (partial(_run_step, session, step) for step in steps_in(statements)))
 
 

@@ -50,10 +50,6 @@ def table(rows: Iterable[Iterable[object]]) -> str:
     return "\n".join("".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 class Console:
     """Results go to stdout and everything else to stderr; replies are lines of stdin."""
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from kbl import learn as learners
 from kbl.logic.errors import InputError
 from kbl.logic.learned import Learned
-from kbl.shell.console import counted
+from kbl.logic.wording import counted
 from kbl.shell.drawing import write_picture
 from kbl.shell.options import UsageError, suggestion
 from kbl.shell.session import Session
@@ -20,6 +20,7 @@ from kbl.store.saving import write_atomically
 from kbl.tables.text import read_text
 
 Target = Annotated[str, "the column or predicate to learn; for ebg, the example"]
+CLASSIFIERS = ("id3", "c45", "rules", "perceptron", "backprop")
 PREVIEW_LINES = 20
 
 
@@ -54,6 +55,8 @@ def learn(
         if path and path.suffix.lower() != suffix:
             raise UsageError.of("usage", f"{path} should be a {suffix} file")
     if cv is not None:
+        if method not in CLASSIFIERS:
+            raise UsageError.of("usage", f"{method} cannot be cross-validated", hint=f"use {', '.join(CLASSIFIERS)}")
         from kbl.learn.tabular.scoring import cross_validate
 
         console.note(cross_validate(kb, target or None, method, cv, progress=console.progress(), **options))

@@ -39,10 +39,7 @@ class Parser(argparse.ArgumentParser):
     def print_help(self, file: Any = None) -> NoReturn:
         raise HelpWanted(self.format_help().rstrip())
 
-    def add_plain(self, name: str, text: str, metavar: str = "", **settings: Any) -> None:
-        self.add_argument(name, metavar=metavar or name.upper(), default=argparse.SUPPRESS, help=text, **settings)
-
-    def add_option(self, parameter: inspect.Parameter) -> None:
+    def add_option(self, parameter: inspect.Parameter, optional: bool = False) -> None:
         kind, text = unwrap(parameter.annotation)
         name, default = parameter.name, parameter.default
         required = default is parameter.empty
@@ -59,7 +56,12 @@ class Parser(argparse.ArgumentParser):
             settings["type"] = kind
         flags = [*([_SHORT[name]] if name in _SHORT else []), flag_of(parameter)]
         self.add_argument(
-            *flags, dest=name, required=required, default=argparse.SUPPRESS, help=text.replace("%", "%%"), **settings
+            *flags,
+            dest=name,
+            required=required and not optional,
+            default=argparse.SUPPRESS,
+            help=text.replace("%", "%%"),
+            **settings,
         )
 
 

@@ -21,9 +21,9 @@ _HABITS = {"help": ":help", ":h": ":help"} | dict.fromkeys(["quit", "exit", "hal
 
 
 def repl(session: Session, files: Files = (), *, key: Key = None) -> int:
-    session = replace(session, lasting=True)
     if files:
         session.load(files, key)
+    session = replace(session, kb=session.kb.copy(), lasting=True)  # a copy has no past, so :undo stops here
     if not sys.stdin.isatty():
         # The blank lines make places count from the top of the script.
         texts = ("\n" * entry.lines_above + entry.text for entry in entries_of(sys.stdin))

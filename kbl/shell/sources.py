@@ -9,8 +9,9 @@ from typing import Annotated, Any, Literal
 
 from kbl.logic.errors import Diagnostic, InputError, KblError
 from kbl.logic.statements import Statement
+from kbl.logic.wording import counted
 from kbl.shell.calling import DONE, FAULTY, attempt
-from kbl.shell.console import counted, json_text
+from kbl.shell.console import json_text
 from kbl.shell.options import UsageError
 from kbl.shell.session import Files, Key, Session
 from kbl.store.saving import write_atomically

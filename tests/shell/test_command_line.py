@@ -21,6 +21,7 @@ from kbl.shell.commands import commands_in
         ("check", 2, "name the files"),
         ("learn id4 insurance.csv", 2, "write id3"),
         ("learn id3 insurance.csv --cv many", 2, "invalid int"),
+        ("learn generalize flush.kb --cv 3", 2, "cannot be cross-validated"),
         ("learn id3 insurance.csv --into insurance.csv", 2, ".kb file"),
         ("query loan.kb -q p --limit speed=3", 2, "does not set a limit"),
         ("query loan.kb -q p --limit seconds=nan", 2, "does not set a limit"),
@@ -69,11 +70,11 @@ def test_a_fault_in_kbl_is_no_traceback(kbl, monkeypatch):
 
 
 def test_a_limit_is_an_error_and_can_be_raised(kbl, write):
-    asked = ("query", write("n.kb", "n(0).\nn(x) ∧ x < 500 → n(x+1)"), "-q", "n(?x)", "--count")
+    asked = ("query", write("n.kb", "n(0).\nn(x) ∧ x < 50000 → n(x+1)"), "-q", "n(?x)", "--count")
     status, out, err = kbl(*asked, "--limit", "steps=100")
     assert (status, out) == (1, "")
     assert "n.kb:2" in err
-    assert kbl(*asked, "--limit", "steps=1e3").out == "501\n"
+    assert kbl(*asked, "--limit", "steps=1e5").out == "50001\n"
 
 
 def test_check_gives_places_that_editors_follow(kbl, write):

@@ -69,6 +69,28 @@ def test_save_load_list_and_limit(kbl):
     assert ["Weight/2", "0", "2"] in map(str.split, out.splitlines())
 
 
+def test_save_without_a_name_goes_to_the_last_one(kbl):
+    before = set(Path().iterdir())
+    assert "name the file" in kbl(stdin="p(a).\n:save\n").err
+    assert kbl(stdin="p(a).\n:save a.kb\np(b).\n:save\n").status == 0
+    assert set(Path().iterdir()) - before == {Path("a.kb")}
+    assert Path("a.kb").read_text() == "p(a).\np(b).\n"
+
+
+def test_undo_stops_at_the_files_of_the_command_line(kbl, write):
+    script = ":undo\n批准(张三)?\n"
+    assert kbl("loan.kb", stdin=script)[:2] == (1, "yes\n")
+    assert "yes" in kbl("run", "loan.kb", write("s.kb", script)).out
+
+
+def test_a_command_takes_the_spelling_of_the_command_line_too(kbl):
+    script = ":whatif --given '收入(王五, 9000)' -q 批准(王五)\n:query -q 批准(张三)\n:query p -q q\n:query\n"
+    _, out, err = kbl("loan.kb", stdin=script)
+    assert out == "yes\nyes\n"
+    assert "given twice" in err
+    assert "required: GOAL" in err
+
+
 def test_run_loads_everything_first_and_goes_on_after_an_error(kbl, write):
     write("sub/s.kb", "q(?x)?\n:nonsense\n:why q(a) -o proof.svg\n:quit\np(a).\np(x) → q(x)\n")
     status, out, err = kbl("run", "sub/s.kb")
