@@ -10,17 +10,23 @@ from pathlib import Path
 from kbl.engine.relations import SMALL
 from kbl.logic.errors import InputError, Place
 from kbl.logic.formulas import Pred
-from kbl.logic.statements import Columns, ColumnType, FactsFile, TableFile
+from kbl.logic.statements import Columns, FactsFile, TableFile
 from kbl.store.draft import Draft
 from kbl.store.history import Batch
+from kbl.tables.dates import DAY_FIRST
 from kbl.tables.reading import read_table
 from kbl.tables.table import Column, Table, quoted
 
 
-def declared_types(draft: Draft, name: str) -> dict[str, ColumnType]:
-    """What `@columns` has said for this table, or for every table."""
-    tables = draft.vocabulary.tables
-    return dict(column for owner in ("", name) for table in tables if table.name == owner for column in table.columns)
+def declared_types(draft: Draft, name: str) -> dict[str, str]:
+    """What `@columns` has said for this table, or for every table. The vocabulary knows dates only as text."""
+
+    def types(tables: Sequence[Columns]) -> list[tuple[str, str]]:
+        return [column for owner in ("", name) for table in tables if table.name == owner for column in table.columns]
+
+    known = dict(types(draft.vocabulary.tables))
+    written = types([statement for statement in draft.written if isinstance(statement, Columns)]) if known else []
+    return known | {column: kind for column, kind in written if kind in DAY_FIRST and known[column] in ("text", kind)}
 
 
 def load_table(draft: Draft, statement: TableFile | FactsFile, path: Path) -> None:

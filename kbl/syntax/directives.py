@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any, get_args
 
 from kbl.logic import statements as st
@@ -11,6 +12,9 @@ from kbl.logic.terms import Var, is_value
 from kbl.syntax.clauses import build_conclusions, build_notes, ground_atom, without_leading_forall
 from kbl.syntax.formulas import FormulaBuilder
 from kbl.syntax.grammar import Branch, Tree
+
+_TYPES = get_args(st.ColumnType)
+_REPLY_TYPES = ("number", "text", "any")
 
 
 def build_directive(builder: FormulaBuilder, tree: Branch) -> st.Statement:
@@ -61,11 +65,12 @@ def _facts_by_header(builder: FormulaBuilder, tree: Branch, path: Tree) -> st.Fa
     return st.FactsFile(Pred(builder.name(tree), len(columns)), builder.name(path), columns, place=builder.place(0))
 
 
-def _column_type(builder: FormulaBuilder, tree: Tree | None = None) -> Any:
+def _column_type(builder: FormulaBuilder, tree: Tree | None = None, types: Sequence[str] = _TYPES) -> Any:
     if tree is None:
         return "any"
-    if builder.name(tree) not in get_args(st.ColumnType):
-        raise builder.error(tree, "unknown-type", "this is not a type", "write number, text or any")
+    if builder.name(tree) not in types:
+        hint = f"write {', '.join(types[:-1])} or {types[-1]}"
+        raise builder.error(tree, "unknown-type", "this is not a type", hint)
     return builder.name(tree)
 
 
@@ -82,7 +87,7 @@ def _ask(builder: FormulaBuilder, tree: Tree, prompt: Tree, *kind: Any) -> st.As
     unnamed = [var for var in marked if f"{{{var.name}}}" not in text]
     answer: Any = (unnamed or atom.args)[-1]
     if len(kind) == 1:
-        return st.Ask(atom, text, answer, _column_type(builder, kind[0]), place=builder.place(0))
+        return st.Ask(atom, text, answer, _column_type(builder, kind[0], _REPLY_TYPES), place=builder.place(0))
     builder.spelling = "plain"
     choices: Any = builder.arguments(kind[1].parts)
     if not choices or not all(map(is_value, choices)):

@@ -90,7 +90,7 @@ def _unquoted(body: bytes, separator: str, width: int) -> list[Column] | None:
     if len(body) > POLARS_FROM or b'"' in body:
         return None
     row = separator.encode() * (width - 1) + b"\n"
-    skeleton = body.translate(None, bytes(set(range(256)) - set(row)))
+    skeleton = body.translate(None, bytes(set(range(256)) - {ord(separator), ord("\n")}))
     text = body.decode()
     if skeleton != row * (len(skeleton) // width) or re.search(rf"\n[\s{re.escape(separator)}]*?\n", "\n" + text):
         return None

@@ -24,6 +24,8 @@ _TIME = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<half>[ap]m)? ?(?P<zone>Z|UTC|[-+][\d:]+)?)?"
 )
 _SAMPLE = 20
+DAY_FIRST = {"day_first": True, "month_first": False}
+"""The column types that say how to read 01/02/2024. Such a column holds text."""
 
 Moment = datetime.datetime
 _is_iso = re.compile(r"[1-9][0-9]{3}-[0-9-]{5}(?:[T ][0-9:]{8})?").fullmatch
@@ -62,6 +64,12 @@ def _moment(parts: dict[str, Any], day_first: bool) -> Moment:
 def readings(cells: Iterable[str], day_first: bool) -> dict[str, Moment]:
     """Those of the cells that are dates."""
     return {cell: moment for cell in cells if (moment := read_date(cell, day_first))}
+
+
+def declared_readings(cells: Iterable[str], day_first: bool) -> dict[str, Moment]:
+    """A declared order holds for 01.02.2024 too, which otherwise has its day first."""
+    dotted = re.compile(r"^(\d\d?)\. ?(\d\d?)\. ?(?=\d{4})")
+    return {cell: moment for cell in cells if (moment := read_date(dotted.sub(r"\1/\2/", cell), day_first))}
 
 
 def may_hold_dates(cells: Sequence[str]) -> bool:

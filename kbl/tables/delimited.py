@@ -11,6 +11,7 @@ from typing import Any
 
 from kbl.logic.errors import InputError, Place, Source
 from kbl.logic.limits import MAX_TEXT
+from kbl.tables.baskets import are_baskets
 from kbl.tables.grid import HEAD_ROWS, Record, assemble, find_heading, table_of_rows, usual_width
 from kbl.tables.inference import Declared
 from kbl.tables.table import Table
@@ -89,7 +90,7 @@ def _split(source: Source, text: str, separator: str) -> tuple[list[list[str]], 
 def _read_in_bulk(source: Source, text: str, separator: str, header: bool, declared: Declared) -> Table | None:
     from kbl.tables.bulk import split_regular
 
-    if not (head := _head(text, separator)):
+    if not (head := _head(text, separator)) or (header and are_baskets([record.cells for record in head])):
         return None
     heading = find_heading(source, head, header)
     *above, body = text.encode().split(b"\n", heading.line)

@@ -10,6 +10,7 @@ from math import fsum, isclose
 from typing import NamedTuple
 
 from kbl.logic.errors import Diagnostic, InputError, Place, Source
+from kbl.tables.baskets import are_baskets, basket_table
 from kbl.tables.inference import tidy
 from kbl.tables.numerals import read_number
 from kbl.tables.table import Column, Table, quoted
@@ -91,6 +92,8 @@ def _header_position(head: Sequence[Record]) -> int:
 def table_of_rows(source: Source, rows: Sequence[Sequence[str]], lines: Sequence[int], header: bool) -> Table:
     """From all the rows, of which the empty ones are passed over."""
     kept = [number for number, row in enumerate(rows) if (row and row[0].strip()) or "".join(row).strip()]
+    if header and are_baskets([rows[number] for number in kept]):
+        return basket_table(source, [rows[number] for number in kept], [lines[number] for number in kept])
     heading = find_heading(source, [Record(lines[n], rows[n]) for n in kept[:HEAD_ROWS]], header)
     kept = [number for number in kept if lines[number] > heading.line]
     rows, lines = [rows[number] for number in kept], [lines[number] for number in kept]

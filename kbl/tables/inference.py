@@ -12,13 +12,13 @@ from typing import Any
 
 from kbl.logic.errors import InputError, raise_errors
 from kbl.logic.printing import show, show_name
-from kbl.logic.statements import ColumnType
 from kbl.logic.terms import is_number
 from kbl.logic.values import from_python
 from kbl.tables import dates, numerals
 from kbl.tables.table import Column, Table, quoted
 
-Declared = Mapping[str, ColumnType]
+Declared = Mapping[str, str]
+"""Each column's `ColumnType`."""
 
 _NEVER_A_WORD = frozenset({"?", "N/A", "n/a", "#N/A", "NULL", "\\N"})
 _NO_VALUE = _NEVER_A_WORD | {"NA", "na", "n.a.", "NaN", "nan", "NaT", "null", "None", "-", "--", "–", "—", "."}
@@ -58,13 +58,13 @@ def _composed(cells: list[str]) -> list[str]:
 class _Typing:
     """Of one column. Each step replaces `column`, and adds what it has to say to the table's diagnostics."""
 
-    def __init__(
-        self, table: Table, column: Column, declared: ColumnType | None, as_facts: bool, marks: Callable[[], Any]
-    ) -> None:
+    def __init__(self, table: Table, column: Column, declared: Any, as_facts: bool, marks: Callable[[], Any]) -> None:
         self.table, self.column, self.declared, self.as_facts, self.marks = table, column, declared, as_facts, marks
 
     def result(self) -> Column:
         column = self.column
+        if self.declared in dates.DAY_FIRST:
+            return self._in_order(dates.DAY_FIRST[self.declared])
         if column.form == "values" and self.declared in (None, column.kind):
             return column
         if column.form in ("values", "objects"):
@@ -81,6 +81,20 @@ class _Typing:
         if numeric and (numbers := self._as_numbers()):
             return numbers
         return (column.form != "labels" and self._as_dates()) or self._as_text(column.form == "labels")
+
+    def _in_order(self, day_first: bool) -> Column:
+        """Dates in the declared order, whether a file spells them or a frame holds them as text."""
+        if self.column.form in ("values", "objects"):
+            self.declared = "text"
+            self.column = self._from_objects()
+        self.column = self.column.replacing([cell or None for cell in tidy(self.column.values)])
+        self._empty([cell for cell in self.column.values if cell in _NO_VALUE])
+        moments = dates.declared_readings(self.column.values, day_first)
+        if others := [cell for cell in self.column.values if cell not in moments]:
+            complaint = f"is not a date with the {'day' if day_first else 'month'} first, as @columns declares"
+            self._report("stray-cell", others, complaint, "correct or empty the cell, and write years in full")
+        read = dict(zip(moments, dates.as_iso(list(moments.values())), strict=True))
+        return self.column.replacing(list(map(read.get, self.column.values)), "text")
 
     def _from_objects(self) -> Column:
         objects = self.column.values
@@ -179,7 +193,7 @@ class _Typing:
             if differing and len(other) == len(moments):
                 if not self.declared:
                     first, second = (found[differing[0]].date() for found in (moments, other))
-                    hint = f"write the dates as in {first}; or, to keep them as they are, {self._declare('text')}"
+                    hint = f"{self._declare('day_first')}, or month_first; or text, to keep them as they are"
                     self._report("ambiguous-date", differing[:1], f"may be {first} or {second}", hint)
                 return None
             moments = max(moments, other, key=len)
@@ -226,7 +240,7 @@ class _Typing:
             self._report("missing-value", markers, "is read as an empty cell", hint, "warning")
             self.column = self.column.replacing([None if cell in markers else cell for cell in self.column.values])
 
-    def _declare(self, kind: ColumnType) -> str:
+    def _declare(self, kind: str) -> str:
         return f"declare @columns ({show_name(self.column.name)}: {kind})"
 
     def _rows(self, cells: Collection[Any]) -> list[int]:

@@ -122,3 +122,20 @@ def test_a_file_with_no_header(read, text, columns):
 def test_a_header_among_facts_is_pointed_out(remarks):
     found = remarks("src,dst\n1,2\n2,3\n", header=False, width=2)
     assert found[0][:3] == ("warning", "mixed-column", 1)
+
+
+@pytest.mark.parametrize("padding", ["", ","])
+def test_baskets_with_no_header_lose_no_row(read, splitter, padding):
+    assert read(f"tea,milk{padding}\nrice,tea,eggs\nmilk,rice,salt\n") == {
+        "item1": ["tea", "rice", "milk"],
+        "item2": ["milk", "tea", "rice"],
+        "item3": [None, "eggs", "salt"],
+    }
+
+
+def test_a_header_with_one_name_among_the_values_is_still_a_header(read):
+    assert list(read("kind,name,note\nname,Ann,\nplace,Rome,old\n")) == ["kind", "name", "note"]
+
+
+def test_a_separator_in_a_file_of_one_column_makes_no_new_row(remarks, splitter):
+    assert [(code, line) for _, code, line, _ in remarks("a\nb\nc,d\n", header=False)] == [("ragged-row", 3)]

@@ -2,6 +2,8 @@ from decimal import Decimal as D
 
 import pytest
 
+import kbl
+
 pytestmark = pytest.mark.usefixtures("splitter")
 
 
@@ -107,3 +109,22 @@ def test_another_column_shows_the_decimal_mark(read):
 
 def test_every_faulty_column_is_reported_at_once(remarks):
     assert [remark[2] for remark in remarks("a,b\n1,2\nx,3\n4,y\n")] == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"),
+    [("day_first", ["2024-02-01", "2024-04-03", None]), ("month_first", ["2024-01-02", "2024-03-04", None])],
+)
+def test_a_declared_order_settles_dates(write, splitter, order, expected):
+    kb = kbl.load(write(f"@columns (day: {order})", "types.kb"), write("n,day\n1,01/02/2024\n2,3.4.2024\n3,\n"))
+    assert [answer["d"] for answer in kb.query("day(?x, ?d)")] == expected[:2]
+    assert kb.ask("day(t_3, _)") is kbl.Truth.UNKNOWN
+    kb.save(saved := write("", "saved.kb"))
+    for later in (kb, kbl.load(saved)):
+        later.add_table("t", [{"day": "01/02/2024"}])
+        assert kb.ask("day(t_4, ?d)", d=expected[0]) is later.ask("day(t_4, ?d)", d=expected[0]) is kbl.Truth.YES
+
+
+def test_a_date_against_the_declared_order_is_refused(remarks):
+    ((_, code, line, message),) = remarks("day\n01/02/2024\n01/13/2024\n", declared={"day": "day_first"})
+    assert (code, line) == ("stray-cell", 3) and "with the day first" in message
