@@ -22,6 +22,7 @@ from kbl.logic.learned import Learned
 from kbl.logic.limits import Limits
 from kbl.logic.terms import ANY, Compound
 from kbl.logic.truth import Truth
+from kbl.logic.values import compound
 
 __all__ = [
     "ANY",
@@ -44,6 +45,7 @@ __all__ = [
     "Question",
     "Truth",
     "UnknownAnswer",
+    "compound",
     "learn",
     "load",
 ]

@@ -267,7 +267,7 @@ class KnowledgeBase:
 
     def on(self, pattern: GoalLike, callback: Callable[[Event], object], /, **parameters: Any) -> Callable[[], None]:
         """Call back for each answer to the pattern that a change adds or removes. Returns a function to stop it."""
-        checked(callback, Callable, "the callback")
+        callbacks.require_plain(callback, "the callback")
         return self._timeline.listen(Watch(self.query(pattern, **parameters).question, callback))
 
     # Storage

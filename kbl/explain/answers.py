@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from kbl.analysis.library import provided
 from kbl.engine.goals import Goal, prepare
 from kbl.engine.outcomes import Outcomes
 from kbl.explain.contradictions import contradiction
@@ -15,7 +16,7 @@ from kbl.explain.proofs import Prover
 from kbl.explain.steps import Step, steps_below
 from kbl.explain.undecided import Pending, Undecided, missing_below, reachable
 from kbl.logic.errors import ContradictionError, Diagnostic
-from kbl.logic.formulas import Atom, ForAll, Formula, Not, variables
+from kbl.logic.formulas import Atom, ForAll, Formula, Not, Pred, variables
 from kbl.logic.memory import collector_paused
 from kbl.logic.printing import show
 from kbl.logic.terms import ANY, COMPOUNDS, Compound, Row, Value, Var, is_number
@@ -174,6 +175,10 @@ class Answers:
                 raise pending.faults[0]
 
 
+def is_built_in(state: State, pred: Pred) -> bool:
+    return pred in state.vocabulary.tests or (pred in provided() and pred not in state.vocabulary.overridden)
+
+
 def _meaning_of_absence(state: State, claim: Formula) -> str:
     if isinstance(claim, ForAll):
         return "there is no exception"
@@ -181,7 +186,7 @@ def _meaning_of_absence(state: State, claim: Formula) -> str:
         return "holds, since what is negated does not"
     if claim.part.pred in state.program.definitions.written:
         return f"holds, since no fact or rule gives {claim.part}"
-    return "holds, since there is no such fact"
+    return "holds" if is_built_in(state, claim.part.pred) else "holds, since there is no such fact"
 
 
 def _plain(thing: Any) -> Any:

@@ -8,9 +8,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from kbl.analysis.core import pick
-from kbl.analysis.library import provided
 from kbl.engine.relations import EMPTY, matching
-from kbl.explain.answers import Answers
+from kbl.explain.answers import Answers, is_built_in
 from kbl.explain.nearest import Mark, Search, Trial
 from kbl.explain.steps import Step, left_out
 from kbl.logic.builtins import FAULTS, evaluate
@@ -140,15 +139,14 @@ class Failures:
 
     def _atom(self, goal: Atom) -> Step:
         state, pred = self._state, goal.pred
-        built_in = pred in state.vocabulary.tests or (pred in provided() and pred not in state.vocabulary.overridden)
-        if built_in or any(map(self._is_computed, goal.args)):
+        if is_built_in(state, pred) or any(map(self._is_computed, goal.args)):
             return Step("failed", goal, remark="no")
         if ruled_out := self._ruled_out(goal):
             return ruled_out
         if pred not in state.program.definitions.written:
             similar = self._similar(goal)
             return Step("failed", goal, similar, remark="no such fact; the nearest:" if similar else "no such fact")
-        if goal in self._explained:
+        if goal in self._explained or any(_covers(general, goal) for general in self._explained):
             return Step("failed", goal, remark="no, as above")
         above = self._above
         if len(above) >= MAX_DEPTH or above.count(pred) >= MAX_RECURSION or len(self._explained) >= MAX_GOALS:
@@ -208,6 +206,15 @@ class Failures:
         with suppress(KblError):
             return Answers.to(self._state, formula, binding).first_proofs(1)
         return []
+
+
+def _covers(general: Atom, goal: Atom) -> bool:
+    """Whether the goal is an instance of it, and so false for the same reasons."""
+    if general.pred != goal.pred:
+        return False
+    apart = substitute(general, {var: Var(f"_#c{number}") for number, var in enumerate(variables(general))})
+    unifier = unify(zip(apart.args, goal.args, strict=True))
+    return unifier is not None and substitute(apart, unifier) == goal
 
 
 def _without(binding: Binding, own: tuple[Var, ...]) -> Binding:

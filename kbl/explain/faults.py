@@ -6,7 +6,7 @@ from typing import Any
 
 from kbl.analysis.core import Apply, CoreRule, Reduce, describe
 from kbl.logic.builtins import CallbackFailure
-from kbl.logic.errors import EvaluationError
+from kbl.logic.errors import EvaluationError, KblError
 from kbl.logic.formulas import variables
 from kbl.logic.printing import show
 from kbl.logic.terms import ANY, Row, Var
@@ -18,7 +18,9 @@ def fault_error(
     """It names the rule and the values. What a Python function raised is its `__cause__`."""
     reason, hint = str(fault), "add a condition that rules these values out"
     if isinstance(fault, CallbackFailure):
-        reason, hint = f"it raised {fault.__cause__!r}", "correct the Python function, or " + hint
+        cause = fault.__cause__
+        raised = f"an error: {cause.diagnostics[0].message}" if isinstance(cause, KblError) else repr(cause)
+        reason, hint = f"it raised {raised}", "correct the Python function, or " + hint
     elif "not supported between" in reason:
         reason = "only numbers can be ordered against numbers, and text against text"
     source = rule.source

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
+from kbl.engine.relations import EMPTY, matching
 from kbl.explain.answers import Answers
 from kbl.explain.explanation import Explanation
 from kbl.explain.steps import Step, steps_below
 from kbl.logic import statements as st
 from kbl.logic.errors import Diagnostic, InputError, KblError
-from kbl.logic.formulas import TRUE, Atom
+from kbl.logic.formulas import TRUE, Atom, Formula, Pred
 from kbl.logic.truth import Truth
+from kbl.store.history import NamingFile
 from kbl.store.retracting import named
 from kbl.store.state import State
 
@@ -33,18 +36,21 @@ def still_derived(state: State, removed: list[st.Statement]) -> Iterator[Diagnos
             statement = st.Fact(Atom.of(statement.pred, statement.rows[0]))
         if isinstance(statement, st.Fact) and (proof := _derivation(state, statement.atom)):
             message = f"{statement.atom} is no longer stated, but it still follows"
-            yield Diagnostic("still-derived", None, message, _facts_behind(proof), "warning")
+            yield Diagnostic("still-derived", None, message, _remedy(state, proof), "warning")
 
 
 def _refusal(state: State, wanted: str | st.Statement) -> Diagnostic:
     if isinstance(wanted, str):
         return Diagnostic("absent", None, f"nothing has the label {wanted}", "check the label")
+    if isinstance(wanted, NamingFile):
+        hint = "retract the facts and rules that it brought, or take the line out of its file and reload"
+        return Diagnostic("absent", wanted.place, "a directive that reads a file cannot be retracted", hint)
     atom = wanted.atom if isinstance(wanted, st.Fact) else None
     if isinstance(wanted, st.Rule) and wanted.body == TRUE and wanted.heads:
         atom = wanted.heads[0]
     if atom and (proof := _derivation(state, atom)):
         message = f"{proof[0].claim} is derived, so it cannot be retracted:{Explanation(Truth.YES, proof).indented()}"
-        return Diagnostic("derived", wanted.place, message, _facts_behind(proof))
+        return Diagnostic("derived", wanted.place, message, _remedy(state, proof))
     message = f"{atom or wanted} is not in the knowledge base"
     return Diagnostic("absent", wanted.place, message, "check its spelling; in a pattern, write ?x or _ for any value")
 
@@ -58,7 +64,21 @@ def _derivation(state: State, atom: Atom) -> list[Step]:
     return []
 
 
-def _facts_behind(proof: list[Step]) -> str:
-    facts = [str(step.claim) for step in steps_below(proof) if step.kind == "fact"]
-    listed = ", ".join(facts[:_LISTED]) + (", …" if len(facts) > _LISTED else "")
-    return f"retract a rule that gives it, or a fact behind it: {listed}" if facts else "retract the rule that gives it"
+def _remedy(state: State, proof: list[Step]) -> str:
+    if cells := _cells_of_row(state, proof[0].claim):
+        return f"a value in any column makes it a row, so retract its cells: {_listed(cells)}"
+    if facts := [step.claim for step in steps_below(proof) if step.kind == "fact"]:
+        return f"retract a rule that gives it, or a fact behind it: {_listed(facts)}"
+    return "retract the rule that gives it"
+
+
+def _cells_of_row(state: State, claim: Formula) -> list[Formula]:
+    if not isinstance(claim, Atom):
+        return []
+    columns = (pred for table in state.vocabulary.tables if claim.pred == Pred(table.name, 1) for pred in table.preds)
+    key: Any = claim.args
+    return [Atom.of(pred, row) for pred in columns for row in matching(state.facts.get(pred, EMPTY), (0,), key)]
+
+
+def _listed(facts: list[Formula]) -> str:
+    return ", ".join(map(str, facts[:_LISTED])) + (", …" if len(facts) > _LISTED else "")

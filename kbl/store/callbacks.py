@@ -17,6 +17,7 @@ from kbl.logic.values import from_python, to_python
 from kbl.store.draft import Draft
 
 MAX_ARGUMENTS = 30
+_DEFERRING = (inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction)
 
 
 class _Failures(threading.local):
@@ -53,6 +54,12 @@ def add_predicate(draft: Draft, name: str, function: Callable[..., Any]) -> None
     draft.vocabulary = replace(draft.vocabulary, tests=tests | dict.fromkeys(preds, Builtin(name, "test", run, True)))
 
 
+def require_plain(function: object, name: str) -> None:
+    if not callable(function) or any(is_kind(function) for is_kind in _DEFERRING):
+        message = f"{name} must be a function that does its work when it is called"
+        raise InputError.of("bad-callback", message, hint="write a plain def, with no async or yield")
+
+
 def _wrapped(name: str, function: Callable[..., Any], result: Callable[[Any], Any]) -> tuple[Callable[..., Any], range]:
     """The function over kbl's values, and the numbers of arguments that it takes."""
     try:
@@ -61,6 +68,7 @@ def _wrapped(name: str, function: Callable[..., Any], result: Callable[[Any], An
         raise InputError.of("bad-callback", f"cannot call {name}: {error}", hint="wrap it in a def") from None
     if not name.isidentifier():
         raise InputError.of("bad-callback", f"{name!r} cannot be written in a rule", hint='pass name="…"')
+    require_plain(function, name)
     positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
     required = sum(p.default is p.empty for p in positional)
     most = MAX_ARGUMENTS if any(p.kind is p.VAR_POSITIONAL for p in parameters) else len(positional)

@@ -46,7 +46,7 @@ def retracted(state: State) -> Iterator[st.Statement]:
         elif isinstance(statement, (st.Rule, st.Example, *DECLARATIONS)) and statement not in state.written:
             yield statement
     for pred in state.history.batches:
-        if rows := _filed_rows(state.history, pred).difference(state.facts[pred]):
+        if rows := _filed_rows(state.history, pred).difference(state.facts.get(pred, ())):
             yield st.Facts(pred, list(rows))
 
 

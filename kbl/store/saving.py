@@ -35,8 +35,8 @@ def save(timeline: Timeline, path: Path) -> None:
     stamp = stamp_of(target) if target in state.history.stamps else None
     if stamp is None:
         write_atomically(path, _lines(told(state)))
-    elif stamp in (state.history.stamps[target], timeline.saved_stamps.get(target)):
-        write_atomically(path, _revised(state, target, untouched=stamp == state.history.stamps[target]))
+    elif stamp == state.history.stamps[target]:
+        write_atomically(path, _revised(state, target))
     else:
         hint = "reload first, which keeps your changes, or save to another file"
         raise InputError.of("edited-file", f"{path} has been edited since it was read", hint=hint)
@@ -44,22 +44,21 @@ def save(timeline: Timeline, path: Path) -> None:
     if target in state.history.stamps:
         # The file now holds everything, so a later reload must not add the same changes again.
         load_roots(draft := blank(state), roots_for([path]))
-        timeline.state = draft.commit(from_files=True)
-        timeline.saved_stamps[target] = stamp_of(target)
+        timeline.rebase(draft.commit(from_files=True), target)
 
 
 def _lines(statements: Iterable[st.Statement]) -> Iterator[str]:
     return (f"{statement}\n" for statement in statements)
 
 
-def _revised(state: State, target: Path, untouched: bool) -> Iterator[str]:
+def _revised(state: State, target: Path) -> Iterator[str]:
     """What was told is added below the file's own text. If that is not enough, its comments and queries are kept."""
     history, text = state.history, read_text(target)
     files = {statement.place.file for statement in history.statements if statement.place}
     names = {name for name in files for root in history.roots if real_path(root.working_directory / name) == target}
     own = [statement for statement in history.statements if statement.place and statement.place.file in names]
     is_only_root = len(history.roots) == 1 and target == next(iter(history.stamps))
-    if untouched and is_only_root and not any(retracted(state)):
+    if is_only_root and not any(retracted(state)):
         yield text if text.endswith("\n") or not text else f"{text}\n"
         blocks = [statement for statement in own if isinstance(statement, st.Origin | st.EndLearned)]
         if blocks and isinstance(blocks[-1], st.Origin):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from kbl.logic.errors import InputError, LimitError
 from kbl.logic.limits import Limits
 from kbl.store.callbacks import forget_failures
-from kbl.store.history import Stamp
 from kbl.store.queries import is_cluttered, uncluttered
 from kbl.store.state import State
 
@@ -30,15 +30,21 @@ class Timeline:
         self.lock = threading.RLock()
         self.listeners: tuple[Listener, ...] = ()
         self.saved_edition: object = None
-        self.saved_stamps: dict[Path, Stamp | None] = {}
         self._past: Past = ()
         self._notifying = False
 
     @property
     def unsaved(self) -> bool:
-        edition = self.state.edition
-        # With no changes it is what its files say, unless one of them has been saved over.
-        return edition is not self.saved_edition and (edition is not None or bool(self.saved_stamps))
+        return self.state.edition not in (None, self.saved_edition)
+
+    def rebase(self, state: State, file: Path) -> None:
+        """`state` is a fresh load of a file that was saved over. The states before it now differ from that file."""
+
+        def rebased(old: State) -> State:
+            history = replace(state.history, labelled=old.history.labelled, frames=old.history.frames)
+            return replace(old, history=history, edition=object()) if file in old.history.stamps else old
+
+        self.state, self._past = state, tuple((description, rebased(old)) for description, old in self._past)
 
     def present(self) -> State:
         """The state, ready for a new piece of work."""

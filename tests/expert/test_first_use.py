@@ -32,7 +32,6 @@ def codes(kb):
         lambda kb: kb.remove(["p(1)."]),
         lambda kb: kb.preview("p(1)."),
         lambda kb: kb.case([("收入", 1)]),
-        lambda kb: kb.on("批准(?x)", None),
         lambda kb: kbl.KnowledgeBase("loan.kb"),
     ],
 )
@@ -137,3 +136,52 @@ def test_a_stated_denial_is_its_own_proof(told):
 def test_an_unanswered_question_is_not_called_a_cell(told):
     kb = told('@ask weight(x, ?v) "Weight of {x}?" number')
     assert str(kb.why("weight(ann, 5)")) == "weight(ann, 5)   missing: it is not stated"
+
+
+def test_a_function_that_defers_its_work_is_refused():
+    async def remote(value):
+        return False
+
+    def generate(value):
+        yield False
+
+    kb = kbl.KnowledgeBase()
+    for register in (kb.predicate, kb.function, lambda callback: kb.on("p(1)", callback)):
+        for function in (remote, generate, 7):
+            with pytest.raises(kbl.InputError, match="bad-callback"):
+                register(function)
+
+
+def test_a_compound_takes_pythons_values(told):
+    assert told("p(f(1.5, true, [1])).").ask("p(?x)", x=kbl.compound("f", 1.5, True, [1])) is Truth.YES
+
+
+def test_what_is_undone_past_a_save_survives_a_reload(write):
+    kb = kbl.load(path := write("a.kb", "p(1). p(2)."))
+    kb.tell("q(3).")
+    kb.retract("p(1).")
+    kb.save(path)
+    kb.undo()
+    kb.undo()
+    kb.reload()
+    assert kb.unsaved
+    kb.save(path)
+    for each in (kb, kbl.load(path)):
+        assert [answer["x"] for answer in each.query("p(?x) ∨ q(?x)")] == [1, 2]
+
+
+def test_a_refused_retraction_says_what_would_work(loan):
+    loan.retract("申请人(孙八)")
+    assert loan.diagnostics[0].hint.endswith("收入(孙八, 9000), 负债率(孙八, 0.35), 职业(孙八, 教师)")
+    with pytest.raises(kbl.InputError, match="take the line out"):
+        loan.retract('@table 申请人 from "applicants.csv" key 姓名')
+
+
+def test_why_not_does_not_go_through_the_instances_of_a_failed_goal(told):
+    kb = told("e(b, c). e(c, d).\ne(x, y) → r(x, y)\nr(x, y) ∧ e(y, z) → r(x, z)")
+    assert "r(d, b)   no, as above" in str(kb.why("r(d, a)"))
+
+
+def test_a_question_cannot_ask_for_a_date_order(told):
+    with pytest.raises(kbl.InputError, match="write number, text or any"):
+        told('@ask born(x, ?v) "When?" day_first')
