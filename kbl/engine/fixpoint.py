@@ -113,6 +113,7 @@ class Fixpoint:
     def _iterate(self) -> None:
         pending, goal, bulk = self._pending, self._stage.goal, _bulk()
         thin_rounds = unspent = 0
+        allowance = min(1000, self._budget.limits.steps // 10)  # accounts are kept in batches
         while pending:
             pred = next(iter(pending))
             growing = self._workspace.growing[pred]
@@ -130,7 +131,7 @@ class Fixpoint:
                 self._arriving[pred].append(new)
             self._rounds += 1
             unspent += size
-            if unspent > 1000:
+            if unspent > allowance:
                 self._spend(unspent, rule, new)
                 unspent = 0
             if self._dormant[pred]:

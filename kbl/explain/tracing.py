@@ -29,7 +29,6 @@ from kbl.logic.formulas import Pred
 from kbl.logic.limits import Limits
 from kbl.logic.terms import Row
 
-
 _ALL_SPLITS_UP_TO = 300_000
 """A transitive rule can split a chain in very many ways. Past this many facts, only its last step is split off."""
 

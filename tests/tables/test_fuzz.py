@@ -83,7 +83,7 @@ def test_a_large_file_is_read_as_a_small_one_is(folder, rows, separator, declare
     path = folder / "t.csv"
     path.write_bytes(text.getvalue().encode())
     options = {"header": header, "width": 3, "declared": {"a": declared} if declared else {}}
-    assert outcome(path, **options) == outcome(path, 0, **options)
+    assert outcome(path, **options) == outcome(path, 0, **options) == outcome(path, 0, 10**6, **options)
 
 
 @given(st.lists(st.floats(allow_infinity=False, allow_nan=False), min_size=1))
