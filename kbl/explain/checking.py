@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import replace
 
 from kbl.analysis.core import describe
 from kbl.analysis.definitions import clash
 from kbl.explain.answers import Answers
 from kbl.explain.contradictions import contradiction
 from kbl.explain.explanation import Explanation
-from kbl.logic.errors import Diagnostic, KblError
+from kbl.logic.errors import Diagnostic, KblError, Place
 from kbl.logic.formulas import DENIED, Exists, Or, Pred, conjuncts, exposed_variables
 from kbl.logic.statements import Rule
 from kbl.logic.truth import Truth
@@ -24,16 +24,16 @@ SHOWN = 10
 def check(state: State) -> list[Diagnostic]:
     written, cells = state.program.definitions.written, state.vocabulary.value_positions
     denied = {Pred(pred.name, pred.arity) for pred in (*state.facts, *written) if pred.role == DENIED}
-    searches: list[Callable[[], Iterator[Diagnostic]]] = [
-        *(partial(_contradictions, state, pred) for pred in sorted(denied | (cells.keys() & written.keys()))),
-        *(partial(_violations, state, rule) for rule in state.rules if not rule.heads),
+    searches: list[tuple[Iterator[Diagnostic], Place | None]] = [
+        *((_contradictions(state, pred), None) for pred in sorted(denied | (cells.keys() & written.keys()))),
+        *((_violations(state, rule), rule.place) for rule in state.rules if not rule.heads),
     ]
     found: list[Diagnostic] = []
-    for search in searches:
+    for search, place in searches:
         try:
-            found += search()
+            found += search
         except KblError as error:
-            found += error.diagnostics
+            found += (replace(problem, place=problem.place or place) for problem in error.diagnostics)
     return list(dict.fromkeys(found))
 
 

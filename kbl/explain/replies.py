@@ -82,6 +82,7 @@ class Question:
     def read(self, reply: object) -> Reply | Request:
         """From what a user typed, or from a Python value: True, False, None for unknown, a number."""
         meaning: Reply | Request | None
+        reply = reply.item() if type(reply).__module__ == "numpy" and hasattr(reply, "item") else reply
         if isinstance(reply, str):
             meaning = self._read_text(reply.strip())
         elif reply is None or isinstance(reply, bool):

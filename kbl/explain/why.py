@@ -13,7 +13,7 @@ from kbl.logic.truth import Truth
 
 def explain(answers: Answers, limit: int = 20) -> Explanation:
     """At most `limit` answers are explained, the certain ones first."""
-    if limit < 1:
+    if not isinstance(limit, int) or limit < 1:
         raise InputError.of("bad-limit", "at least one answer must be explained", hint="give a limit of 1 or more")
     state = answers.state
     if answers.truth is Truth.NO:

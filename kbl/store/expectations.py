@@ -29,6 +29,11 @@ class Expectations:
         return found
 
     @cached_property
+    def sole_preds(self) -> dict[str, Pred]:
+        """For each name that is used with only one number of arguments."""
+        return {name: Pred(name, *arities) for name, arities in self.arities.items() if len(arities) == 1}
+
+    @cached_property
     def _holds_text(self) -> dict[Pred, bool]:
         """For each column whose tables agree that it holds text, or that it holds numbers."""
         kinds: dict[Pred, set[str]] = {}

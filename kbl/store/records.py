@@ -6,7 +6,6 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from unicodedata import is_normalized
@@ -29,24 +28,32 @@ CITED_FRAMES = 100
 
 
 def add_facts(draft: Draft, facts: Mapping[str, Any], sql: str | None = None) -> None:
-    """`facts` maps predicate names to their rows."""
-    expected = Expectations.of(draft.state.program).arities
+    """`facts` maps predicate names to their rows. Every case passes through here, so the usual way is short."""
+    expectations = Expectations.of(draft.state.program)
+    sole_preds = expectations.sole_preds
     for name, source in facts.items():
-        if type(source) is list and source and _are_rows(source) and sql is None:
-            draft.add_rows(pred := _pred(name, len(source[0])), source)
-        elif sql is not None or _is_table(source):
-            table = _table(draft, _checked_name(name), source, sql, as_facts=True)
-            with _cited(draft):
-                tabular.add_rows(draft, pred := _pred(name, len(table.columns)), table)
-        elif rows := _rows(_checked_name(name), source, expected.get(name, ())):
-            draft.add_rows(pred := _pred(name, len(rows[0])), rows)
-        else:  # that there are none today is knowledge too: `¬` of them holds
-            for arity in expected.get(name, ()):
-                draft.add_rows(_pred(name, arity), [])
-            continue
-        if (arities := expected.get(name)) and pred.arity not in arities:
-            message = f"the rows of {name} have {pred.arity} values, but it is used with {min(arities)} arguments"
-            draft.diagnostics.append(Diagnostic("wrong-arity", None, message, "give one tuple a fact", "warning"))
+        pred = sole_preds.get(name)
+        if pred and type(source) is list and sql is None and _are_rows(source, pred.arity):
+            draft.add_rows(pred, source)
+        else:
+            name = _checked_name(name)
+            _add_any(draft, name, source, sql, expectations.arities.get(name, ()))
+
+
+def _add_any(draft: Draft, name: str, source: Any, sql: str | None, expected: Collection[int]) -> None:
+    if sql is not None or _is_table(source):
+        table = _table(draft, name, source, sql, as_facts=True)
+        with _cited(draft):
+            tabular.add_rows(draft, pred := Pred(name, len(table.columns)), table)
+    elif rows := _rows(name, source, expected):
+        draft.add_rows(pred := Pred(name, len(rows[0])), rows)
+    else:  # that there are none today is knowledge too: `¬` of them holds
+        for arity in expected:
+            draft.add_rows(Pred(name, arity), [])
+        return
+    if expected and pred.arity not in expected:
+        message = f"the rows of {name} have {pred.arity} values, but it is used with {min(expected)} arguments"
+        draft.diagnostics.append(Diagnostic("wrong-arity", None, message, "give one tuple a fact", "warning"))
 
 
 def add_table(draft: Draft, name: str, source: Any, key: str | None, sql: str | None) -> None:
@@ -91,14 +98,8 @@ def _checked_name(name: object) -> str:
     return str(from_python(name))
 
 
-@lru_cache(maxsize=1024)
-def _pred(name: str, arity: int) -> Pred:
-    return Pred(_checked_name(name), arity)
-
-
-def _are_rows(rows: list[Any]) -> bool:
+def _are_rows(rows: list[Any], width: int) -> bool:
     """Whether they need no converting, which is the usual case and much the quicker."""
-    width = len(rows[0]) if type(rows[0]) is tuple else None
     for row in rows:
         if type(row) is not tuple or len(row) != width:
             return False
@@ -118,7 +119,7 @@ def _rows(name: str, source: Any, arities: Collection[int]) -> list[Row]:
         raise InputError.of("bad-rows", message, hint=f"put it in a list: [{source!r}]")
     given = source.tolist() if hasattr(source, "tolist") else source
     rows = [row if type(row) is tuple else tuple(row) if _is_row(row) else (row,) for row in given]
-    if not rows or _are_rows(rows):
+    if not rows or _are_rows(rows, len(rows[0])):
         return rows
     for number, row in enumerate(rows):
         if len(row) != len(rows[0]):

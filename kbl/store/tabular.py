@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,6 +44,7 @@ def load_table(draft: Draft, statement: TableFile | FactsFile, path: Path) -> No
 
 def add_table(draft: Draft, name: str, table: Table, key: str | None, place: Place | None = None) -> None:
     """An attribute table: `name(row)` for each row, and `column(row, value)` for each cell that is not empty."""
+    key = None if key is None else unicodedata.normalize("NFC", str(key)).strip()  # as the header was tidied
     keys = _row_names(draft, name, len(table.lines)) if key is None else _keys(table, table.column(key, place))
     attributes = [column for column in table.columns if column.name != key]
     draft.diagnostics += table.diagnostics

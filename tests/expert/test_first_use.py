@@ -178,10 +178,28 @@ def test_a_refused_retraction_says_what_would_work(loan):
 
 
 def test_why_not_does_not_go_through_the_instances_of_a_failed_goal(told):
-    kb = told("e(b, c). e(c, d).\ne(x, y) → r(x, y)\nr(x, y) ∧ e(y, z) → r(x, z)")
+    kb = told("f(a). e(b, c). e(c, d).\ne(x, y) → r(x, y)\nr(x, y) ∧ e(y, z) → r(x, z)")
     assert "r(d, b)   no, as above" in str(kb.why("r(d, a)"))
 
 
 def test_a_question_cannot_ask_for_a_date_order(told):
     with pytest.raises(kbl.InputError, match="write number, text or any"):
         told('@ask born(x, ?v) "When?" day_first')
+
+
+@pytest.mark.parametrize("key", [0, " id ", "e\u0301"])
+def test_the_key_is_named_as_the_frame_names_it(key):
+    kb = kbl.KnowledgeBase()
+    kb.add_table("t", pd.DataFrame({key: ["a"], "n": [1]}), key=key)
+    assert kb.ask("n(a, 1)") is Truth.YES
+
+
+def test_a_reply_may_be_a_cell_of_a_frame(loan):
+    talk = loan.consult("批准(赵六)")
+    talk.answer(pd.Series([True]).iloc[0])
+    assert talk.truth is Truth.YES
+
+
+def test_a_fault_in_a_constraint_is_placed_there(told):
+    (problem,) = told("p(1).\np(x) ∧ 1/0 > x → ⊥").check()
+    assert (problem.code, problem.place.line) == ("evaluation", 2)
