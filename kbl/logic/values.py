@@ -33,7 +33,12 @@ def parse_number(text: str) -> Number:
 def from_python(thing: object) -> Value:
     if type(thing) is str:
         return thing if thing.isascii() else unicodedata.normalize("NFC", thing)
-    if type(thing) is int or (type(thing) is Compound and thing.ground):
+    if type(thing) is int:
+        return thing
+    if type(thing) is Compound and thing.ground:
+        if not set(map(type, thing.args)) <= {str, int, Decimal, Compound}:
+            hint = "build it with kbl.compound(name, *arguments)"
+            raise InputError.of("bad-value", f"an argument of {thing.name}(…) is not a value", hint=hint)
         return thing
     if isinstance(thing, bool):
         return "true" if thing else "false"

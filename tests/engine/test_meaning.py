@@ -166,6 +166,13 @@ def test_compound_terms():
     assert [answer["n"] for answer in kb.query("tree(?t) ∧ total(?t, ?n)")] == [6]
 
 
+def test_a_compound_term_from_python():
+    kb = told("p(f(1.5, true)).")
+    assert kb.ask("p(?t)", t=kbl.compound("f", 1.5, True)) is kbl.Truth.YES
+    with pytest.raises(kbl.InputError, match=r"kbl\.compound"):
+        kb.ask("p(?t)", t=kbl.Compound("f", (1.5,)))
+
+
 def test_a_fault_counts_only_where_nothing_else_is_false():
     kb = told("p(0). p(2). safe(2).\np(x) ∧ y = 10/x → q(x,y)\nq(x,y) ∧ safe(x) → r(x)")
     for _ in range(2):  # the same before and after the fault has been met
