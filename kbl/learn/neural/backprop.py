@@ -17,10 +17,10 @@ from kbl.learn.common.variety import require_variety
 from kbl.learn.neural import descent
 from kbl.learn.neural.network import Network
 from kbl.learn.neural.showing import fit, milestones, picture, story
+from kbl.learn.neural.targets import Targets, is_measured
 from kbl.learn.neural.units import LINEAR, PIECEWISE, RELU, SIGMOID, SOFTMAX
 from kbl.learn.neural.writing import layered
 from kbl.learn.tabular.dataset import Array, Attribute, require_classes
-from kbl.learn.tabular.gathering import labelled_dataset
 from kbl.learn.tabular.tree import Progress
 from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
@@ -60,13 +60,15 @@ def backprop(
 
     `hidden` is the size of each hidden layer, and `unit` their kind: relu, sigmoid or piecewise. `online` trains as a
     textbook does: sigmoid units, squared error, unscaled numbers and one update for each row. `distill` gives
-    readable rules that imitate the network, in its place. A target of measurements is predicted as a number.
+    readable rules that imitate the network, in its place. A target of measurements is predicted as a number, and a
+    target such as `y1,y2,y3` names several columns of classes.
     """
     require_range(1e-6, 100, rate=rate)
     require_range(0, decay=decay, seed=seed)
     require_range(1, passes=passes)
-    data = require_variety(labelled_dataset(kb, target, attributes, ignore))
-    measured = _is_measured(data.classes) and not (online or distill)
+    targets = Targets(kb, target)
+    data = require_variety(targets.dataset(attributes, ignore))
+    measured = is_measured(data.classes) and not (online or distill)
     wanted, measure = _measurements(data.classes) if measured else (_one_hot(require_classes(data).classes), "")
     inputs = Inputs(data, unscaled if online else standardised)
     sizes = [len(inputs), *_hidden_sizes(hidden, len(inputs), wanted.shape[1]), wanted.shape[1]]
@@ -97,7 +99,7 @@ def backprop(
     if distill:
         from kbl.learn.neural.distilling import distilled  # it brings in the tree learners
 
-        return distilled(kb.state, inputs, network, random, shape, told)
+        return targets.concluded(distilled(kb.state, inputs, network, random, shape, told))
     outputs = network.outputs(inputs.array())
     if measured:
         explained = 1 - np.square(outputs - wanted).mean() / wanted.var()
@@ -106,9 +108,8 @@ def backprop(
         quality = fit(int((outputs.argmax(axis=1) == data.classes.codes).sum()), len(data))
     with collector_paused():
         notes = {"layers": sizes, "unit": unit, "passes": len(curve), "seed": seed}
-        return layered(inputs, network, data.classes, measure).learned(
-            "backprop", data, notes, [shape, quality], **told
-        )
+        knowledge = layered(inputs, network, data.classes, measure)
+        return targets.concluded(knowledge.learned("backprop", data, notes, [shape, quality], **told))
 
 
 def _follow(errors: Iterator[float], progress: Progress) -> list[float]:
@@ -122,12 +123,6 @@ def _follow(errors: Iterator[float], progress: Progress) -> list[float]:
                 reported = time.monotonic()
                 progress(f"pass {len(curve)}: error {error:.4g}")
     return curve
-
-
-def _is_measured(target: Attribute) -> bool:
-    """Whole numbers that repeat are class labels."""
-    count, whole = len(target.values), all(type(value) is int for value in target.values)
-    return target.numeric and (count > 30 or count > max(5, len(target.codes) / 2) or (count > 5 and not whole))
 
 
 def _one_hot(target: Attribute) -> Array:

@@ -13,10 +13,10 @@ from kbl.learn.common.variety import require_variety
 from kbl.learn.neural.delta import Training
 from kbl.learn.neural.network import Network
 from kbl.learn.neural.showing import fit, picture, story, vector
+from kbl.learn.neural.targets import Targets
 from kbl.learn.neural.units import PIECEWISE, SIGMOID, THRESHOLD
 from kbl.learn.neural.writing import single_layer
 from kbl.learn.tabular.dataset import require_classes
-from kbl.learn.tabular.gathering import labelled_dataset
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show
 from kbl.logic.terms import Value
@@ -52,7 +52,8 @@ def perceptron(
     require_range(1e-6, 1e6, rate=rate)
     require_range(1, passes=passes)
     require_range(0, seed=seed)
-    data = require_classes(require_variety(labelled_dataset(kb, target, attributes, ignore)))
+    targets = Targets(kb, target)
+    data = require_classes(require_variety(targets.dataset(attributes, ignore)))
     inputs = Inputs(data, unscaled if weights else scaled_unless_binary)
     classes = len(data.classes.values)
     layer = np.zeros((len(inputs) + 1, 1 if classes == 2 else classes))
@@ -77,13 +78,14 @@ def perceptron(
     advice = "Try backprop, which has a hidden layer.\nThese are the best weights seen. " if errors else " "
     steps = _steps(training, [data.keys[order[update.row]] for update in training.updates])
     told = story(steps, training.curve, "rows wrong", **picture(inputs, Network.of_layer(best), data.classes))
-    return single_layer(inputs, best, data.classes).learned(
+    learned = single_layer(inputs, best, data.classes).learned(
         "perceptron",
         data,
         {"rate": rate, "passes": done, "converged": not errors, "errors": errors},
         [verdict + advice + fit(len(data) - errors, len(data))],
         **told,
     )
+    return targets.concluded(learned)
 
 
 def _steps(training: Training, keys: Sequence[Value]) -> Iterator[str]:
