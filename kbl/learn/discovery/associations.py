@@ -94,7 +94,9 @@ def tendencies(mined: Mined, labelled: dict[str, Association], accept: bool = Fa
         + f" Here are {len(rules):,}; the option top gives more."
         * (len(rules) < len(mined))
     ]
-    if not rules:
+    if not rules and mined.redundant:
+        comments.append("No rule does better than chance. An improvement of -1 gives them all the same.")
+    elif not rules:
         comments.append("Nothing goes together often enough. Try a lower support or confidence.")
     elif not accept:
         comments.append("These are tendencies: they conclude likely(row, column, value, confidence), and no fact.")

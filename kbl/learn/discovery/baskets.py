@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,10 +17,10 @@ from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset, distinct
 from kbl.learn.tabular.gathering import dataset_of
 from kbl.learn.tabular.writing import ROW, unused_name
 from kbl.logic.errors import LearningError
-from kbl.logic.formulas import Atom, Not, Pred, conjoin
+from kbl.logic.formulas import Atom, Compare, Not, Pred, conjoin
 from kbl.logic.printing import show_name
 from kbl.logic.statements import Columns, Declare, Rule
-from kbl.logic.terms import Value, Var
+from kbl.logic.terms import NIL, Value, Var, split_list
 from kbl.store.state import State
 
 if TYPE_CHECKING:
@@ -69,13 +70,32 @@ def baskets_in(state: State, data: Dataset) -> Transactions | None:
 
 
 def _of_relation(state: State, pred: Pred) -> Transactions:
-    """Facts such as `bought(basket, item)`."""
+    """Facts such as `bought(basket, item)`, or `bought(basket, [item, item])`."""
     book = state.model.book
     (baskets, rows), (things, codes) = map(
         distinct, as_columns(state.outcomes.solve(pred, (), ()).certain, 2, book).columns
     )
     owners, items = Attribute.of("", decode(baskets, book), rows), Attribute.of("", decode(things, book), codes)
-    return replace(_baskets(pred.name, owners.values, owners.codes, items), support=[Declare("input", (pred,))])
+    found = _of_collections(state, replace(items, name=pred.name), owners.values, owners.codes)
+    return replace(
+        found or _baskets(pred.name, owners.values, owners.codes, items), support=[Declare("input", (pred,))]
+    )
+
+
+def _of_collections(state: State, whole: Attribute, keys: Sequence[Value], rows: Array) -> Transactions | None:
+    """Each value is a basket's list of things."""
+    lists = [split_list(value) for value in whole.values]
+    if not lists or any(tail != NIL for _, tail in lists):
+        return None
+    name, thing, cell = unused_name(state, "contains"), Var("i"), Var("v")
+    codes = {own: code for code, own in enumerate(dict.fromkeys(own for things, _ in lists for own in things))}
+    coded = [[codes[own] for own in dict.fromkeys(things)] for things, _ in lists] + [[]]  # the last is for EMPTY
+    baskets = [coded[code] for code in whole.codes.tolist()]
+    things = Attribute.of("", list(codes), np.fromiter(chain.from_iterable(baskets), np.int32))
+    return replace(
+        _baskets(name, keys, np.repeat(rows, list(map(len, baskets))), things),
+        rules=[Rule(conjoin([Atom(whole.name, (ROW, cell)), Compare("∈", thing, cell)]), (Atom(name, (ROW, thing)),))],
+    )
 
 
 def _of_pairs(state: State, basket: Attribute, item: Attribute) -> Transactions:

@@ -15,7 +15,7 @@ from kbl.logic.errors import LearningError
 
 _SAMPLES = {"kmeans": 20_000, "gaussian": 5_000, "hierarchical": 4_000, "density": 4_000}
 """The most rows that each algorithm is fitted to. The others join the cluster that they are nearest."""
-_JUDGED_ROWS, _MOST_TRIED = 1_500, 8
+_TRIAL_ROWS, _JUDGED_ROWS, _MOST_TRIED = 2_500, 1_500, 8
 
 
 class Partition(NamedTuple):
@@ -45,12 +45,12 @@ def partition(points: Array, rows: Array, k: int | None, algorithm: str, seed: i
         raise LearningError.of("bad-option", "density finds the number of clusters itself", hint="leave out k")
     most = max(2, min(_MOST_TRIED, different, len(fitted) // 3))
     counts = [k or 0] if k or algorithm == "density" else range(2, most + 1)
-    with warnings.catch_warnings(action="ignore"):
-        models = [_model(algorithm, count, len(fitted), seed) for count in counts]
-        runs = [model.fit_predict(fitted) for model in models]
-    scores = [_silhouette(fitted[:_JUDGED_ROWS], run[:_JUDGED_ROWS]) for run in runs]
-    best = int(np.argmax(np.round(scores, 6)))
-    model, run = models[best], runs[best]
+    trial = fitted[:_TRIAL_ROWS] if len(counts) > 1 else fitted  # fewer rows tell how many clusters there are
+    runs = [_run(algorithm, count, trial, seed) for count in counts]
+    best = int(np.argmax(np.round([own.silhouette for own in runs], 6)))
+    if len(trial) < len(fitted):
+        runs[best] = _run(algorithm, counts[best], fitted, seed)
+    model, run, silhouette = runs[best]
     if run.max() < 1:
         raise LearningError.of(
             "no-clusters", f"{algorithm} finds no clusters in these rows", hint="try another algorithm"
@@ -59,14 +59,26 @@ def partition(points: Array, rows: Array, k: int | None, algorithm: str, seed: i
         model = _sklearn("neighbors").KNeighborsClassifier(1).fit(fitted, run)
     labels = model.predict(points)
     labels[sample] = run
-    tried = {int(run.max()) + 1: score for run, score in zip(runs, scores, strict=True)}
-    return Partition(_by_size(labels), scores[best], tried)
+    return Partition(_by_size(labels), silhouette, {int(own.labels.max()) + 1: own.silhouette for own in runs})
+
+
+class _Run(NamedTuple):
+    model: Any
+    labels: Array
+    silhouette: float
+
+
+def _run(algorithm: str, count: int, points: Array, seed: int) -> _Run:
+    model = _model(algorithm, count, len(points), seed)
+    with warnings.catch_warnings(action="ignore"):
+        labels = model.fit_predict(points)
+    return _Run(model, labels, _silhouette(points[:_JUDGED_ROWS], labels[:_JUDGED_ROWS]))
 
 
 def _model(algorithm: str, count: int, rows: int, seed: int) -> Any:
     match algorithm:
         case "kmeans":
-            return _sklearn("cluster").KMeans(count, n_init=10 if rows < 3000 else 3, random_state=seed)
+            return _sklearn("cluster").KMeans(count, n_init=10 if rows < _TRIAL_ROWS else 3, random_state=seed)
         case "gaussian":
             return _sklearn("mixture").GaussianMixture(count, n_init=3, reg_covar=1e-3, random_state=seed)
         case "hierarchical":

@@ -181,3 +181,19 @@ def test_without_scikit_learn_clusters_say_so_and_discovery_goes_on(monkeypatch)
 def test_tables_with_nothing_to_find_get_a_clear_message(learner, cells, message):
     with pytest.raises(LearningError, match=message):
         learner(holding(cells))
+
+
+def test_a_basket_may_be_a_list():
+    kb = kbl.KnowledgeBase()
+    kb.tell("".join(f"basket(b{n}, [{', '.join(things.split())}]).\n" for n, things in enumerate(BASKETS)))
+    new = kbl.KnowledgeBase()
+    new.tell(f"{learn.associations(kb)}\nbasket(mine, [bread]).")
+    assert list(new.query("likely(mine, contains, ?thing, ?confidence)")) == [
+        {"thing": "butter", "confidence": Decimal("0.8")}
+    ]
+
+
+def test_rules_no_better_than_chance_are_not_called_rare():
+    kb = holding({"order": [1, 1, 2, 2, 3, 3, 4, 4], "item": list("ababcaba")})
+    assert "No rule does better than chance" in str(learn.associations(kb))
+    assert learn.associations(kb, improvement=-1).rules
