@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,13 @@ from kbl.logic.formulas import Atom, Not, conjuncts, variables
 from kbl.logic.statements import Example, Fact
 from kbl.logic.terms import is_value
 from kbl.logic.unify import map_children, substitute
+
+_OBJECT_NAME = re.compile(r"[a-z]|.*\d")
+
+
+def looks_like_object(value: Any) -> bool:
+    """As `a`, `c1` and `block7` do."""
+    return type(value) is str and bool(_OBJECT_NAME.fullmatch(value))
 
 
 def is_placeholder(value: Any) -> bool:

@@ -11,9 +11,10 @@ from kbl.learn.deductive.explanations import Explainer
 from kbl.learn.deductive.goals import parse_goal
 from kbl.learn.deductive.regression import Regression, regress
 from kbl.logic.errors import LearningError
-from kbl.logic.formulas import Pred, variables
+from kbl.logic.formulas import Atom, Pred, variables
 from kbl.logic.learned import Learned, notes_of
 from kbl.logic.statements import Example, Fact, Origin
+from kbl.logic.values import sorted_rows
 from kbl.render.tree import tree_lines
 from kbl.store.fingerprints import rule_fingerprint
 
@@ -27,7 +28,8 @@ def ebg(
 ) -> Learned:
     """Explain an example with the rules, and generalise the explanation into one operational rule.
 
-    The target is a goal without variables. A predicate's name, or no target, stands for the positive `@example`s.
+    The target is a goal without variables. A predicate's name, or no target, stands for the positive `@example`s
+    or, if the predicate has none, for its stated facts.
     """
     examples, stops = _examples(kb, target), kb.state.vocabulary.operational | _named(kb, operational)
     found: dict[str, Regression] = {}
@@ -61,7 +63,10 @@ def _examples(kb: KnowledgeBase, target: str | None) -> list[Example]:
     if target is None:
         raise LearningError.of("no-target", "there is no example to explain", hint=hint)
     concluded = [head.pred for rule in kb.state.rules for head in rule.heads]
-    goal = None if any(pred.arity and names_pred(target, pred) for pred in concluded) else parse_goal(target)
+    preds = sorted({pred for pred in concluded if pred.arity and names_pred(target, pred)})
+    if stated := [Atom.of(pred, row) for pred in preds for row in sorted_rows(kb.state.facts.get(pred, ()))]:
+        return list(map(Example, stated))
+    goal = None if preds else parse_goal(target)
     if goal is None or variables(goal):
         raise LearningError.of("bad-target", f"{target} is not one particular example", hint=hint)
     return [example for example in kb.state.examples if example.atom == goal] or [Example(goal)]

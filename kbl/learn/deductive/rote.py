@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.common.options import names_pred
 from kbl.learn.deductive.memory import Memory
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Atom, Or
@@ -21,7 +22,8 @@ def rote(
 ) -> Learned:
     """Remember the solved calls of a predicate or Python function as facts, with how often each was looked up.
 
-    The target is the calls themselves, or a name. With a name and no calls, every answer is remembered.
+    The target is the calls themselves, or a name. With a name and no calls, the calls are its `@example`s or, if it
+    has none, every answer is remembered.
     """
     if not target:
         raise LearningError.of("no-target", "there is nothing to remember", hint="give a call, such as f(0, 2, ?z)")
@@ -30,6 +32,8 @@ def rote(
     wanted = [calls] if isinstance(calls, str) else list(calls)
     goals = [goal for call in (wanted if named else [target, *wanted]) for goal in _goals(call, name)]
     name = name or goals[0].name
+    if named and not goals:
+        goals = [own.atom for own in kb.state.examples if names_pred(target, own.atom.pred) and own.scene is None]
     memory = Memory(kb, name, int(arity) if arity.isdecimal() else None, len(goals[0].args) if goals else 0)
     trace: list[str] = []
     memory.log = trace.append

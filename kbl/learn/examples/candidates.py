@@ -122,7 +122,9 @@ def candidates(
     rule, most_general = language.rule(specific), [language.rule(own) for own in general]
     comments = [f"S: {show_rule(rule)}", *(f"G: {show_rule(own)}" for own in most_general)]
     converged = general == [specific]
-    comments.append("S and G have met: the concept is found" if converged else "any rule between S and G also fits")
+    verdict = "S and G have met: the concept is found" if converged else "any rule between S and G also fits"
+    nothing = "the examples share no value, so S covers everything; generalize also finds equal values and ranges"
+    comments.append(verdict if specific else nothing)
     positive = sum(scene.positive for scene in scenes)
     notes = notes_of(target=lesson.target.name, examples=positive, counterexamples=len(scenes) - positive)
     details = {"S": [rule], "G": most_general, "converged": converged}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from kbl.knowledge import KnowledgeBase
 from kbl.learn.common.options import names_pred
 from kbl.logic.errors import LearningError
-from kbl.logic.formulas import Atom, Pred
+from kbl.logic.formulas import TRUE, Atom, Not, Pred, conjuncts
 from kbl.logic.printing import show, show_pred
 from kbl.logic.statements import Example
 from kbl.logic.values import sorted_rows
@@ -21,8 +21,8 @@ def examples_of(kb: KnowledgeBase, target: str | None) -> list[Example]:
     concepts = sorted({concept_of(example) for example in kb.state.examples})
     chosen = [pred for pred in concepts if target is None or names_pred(target, pred)]
     listed = ", ".join(map(show_pred, chosen or concepts))
-    if not chosen and target and (rows := _rows(kb, target)):
-        return rows
+    if not chosen and target and (unmarked := _rows(kb, target) or _clauses(kb, target)):
+        return unmarked
     if not chosen:
         hint = f"there are examples of {listed}" if concepts else "write @example color(a, red) → ripe(a)"
         raise LearningError.of("no-examples", f"there is no @example{f' of {target}' if target else ''}", hint=hint)
@@ -36,10 +36,34 @@ def _rows(kb: KnowledgeBase, target: str) -> list[Example]:
     name, _, wanted = map(str.strip, target.partition("="))
     column = Pred(name, 2)
     rows = sorted_rows(kb.state.facts.get(column, ())) if column in kb.state.vocabulary.columns else []
-    if len(rows) > MAX_ROWS:
-        message = f"{name} has {len(rows):,} rows, and this method takes at most {MAX_ROWS:,}"
-        raise LearningError.of("too-large", message, hint="use id3, c45 or rules")
+    _require_few(name, len(rows))
     if not wanted:
         return [Example(Atom(name, row)) for row in rows]
     values = [value for _, value in rows if wanted in (value, show(value))]
     return [Example(Atom(name, (key, values[0]), denied=value != values[0])) for key, value in rows if values]
+
+
+def _clauses(kb: KnowledgeBase, target: str) -> list[Example]:
+    """The target's own facts and rules, as a textbook prints its examples. Those that deny it are counterexamples.
+
+    There are none if a rule tests or computes, for then it is a definition.
+    """
+    state = kb.state
+    preds = {*state.facts, *(head.pred for rule in state.rules for head in rule.heads)}
+    concepts = {Pred(*pred[:2]) for pred in preds if names_pred(target, Pred(*pred[:2]))}
+    if len(concepts) != 1:
+        return []
+    wanted = (concept := concepts.pop()), concept.denial
+    found = [Example(Atom.of(pred, row)) for pred in wanted for row in sorted_rows(state.facts.get(pred, ()))]
+    for rule in (own for own in state.rules if not own.origin):
+        scene = None if rule.body == TRUE else rule.body
+        found += (Example(head, scene, place=rule.place) for head in rule.heads if head.pred in wanted)
+    _require_few(target, len(found))
+    parts = (part for own in found if own.scene for part in conjuncts(own.scene))
+    return found if all(isinstance(part.part if isinstance(part, Not) else part, Atom) for part in parts) else []
+
+
+def _require_few(name: str, count: int) -> None:
+    if count > MAX_ROWS:
+        message = f"{name} has {count:,} examples, and this method takes at most {MAX_ROWS:,}"
+        raise LearningError.of("too-large", message, hint="use id3, c45 or rules for a table, and ilp for relations")

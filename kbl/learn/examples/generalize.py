@@ -14,6 +14,7 @@ from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.patterns import Pattern
 from kbl.learn.examples.scenes import Scene
 from kbl.learn.examples.verification import concludes, earlier_rules, stand_ins
+from kbl.learn.examples.worlds import PARTS
 from kbl.learn.examples.writing import Writer, support_of
 from kbl.logic.errors import Diagnostic, LearningError
 from kbl.logic.formulas import Atom, disjoin
@@ -66,6 +67,8 @@ def _learnt(lesson: Lesson, operators: Sequence[str], real: int) -> Learned:
             comments += lessons
             trace += [f"rule {len(rules)}, from {_titles(pattern.scenes, lesson)}"]
             trace += (f"  {line}" for line in (*writer.trace(), *lessons, f"result: {show_rule(writer.rule)}"))
+    if len(lesson.scenes) == 1 and not operators:
+        comments.append("one example cannot show which values may vary; the operator `variables` frees them all")
     if "disjoin" in operators:
         rules = _joined(rules)
     final = tuple(replace(rule, notes=notes_of(covers=len(covered))) for rule, covered in rules)
@@ -117,6 +120,8 @@ def _titles(scenes: Sequence[Scene], lesson: Lesson) -> str:
 def _near_misses(pattern: Pattern, writer: Writer, counterexamples: Sequence[Scene]) -> Iterator[str]:
     """A condition is mandatory if it alone keeps a counterexample out."""
     for condition in pattern.conditions if pattern.conditions[1:] or not pattern.literals else ():
+        if isinstance(condition, Literal) and condition.pred.role == PARTS:
+            continue  # it is written as the shape of a term, and not as a condition
         looser = replace(pattern, conditions=tuple(own for own in pattern.conditions if own is not condition))
         if missed := next((scene for scene in counterexamples if looser.covers(scene, False)), None):
             forbids = not isinstance(condition, Literal) and condition.kind == "forbid"

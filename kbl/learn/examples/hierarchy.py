@@ -19,7 +19,7 @@ from kbl.logic.terms import Value, Var
 from kbl.logic.values import sort_key
 
 _IS_A = re.compile(
-    r"isan?|ako|(isa?|a)?(kind|type|instance|sort)of|(is)?sub(class|type|category)(of)?|是一[种个]|属于|子类",
+    r"isan?|ako|(isa?|a)?(kind|type|instance|sort)of|(is)?sub(class|type|category)(of)?|是(一[种个类])?|属于|[子父上]类",
     re.IGNORECASE,
 )
 _SPECIMENS = 30
@@ -32,8 +32,10 @@ class Class(NamedTuple):
     """Whether the node itself is a member, besides those below it."""
 
 
-def is_a_link(pred: Pred) -> bool:
-    return pred.arity == 2 and bool(_IS_A.fullmatch(re.sub(r"[-_ ]", "", pred.name)))
+def is_chosen_link(pred: Pred, names: Sequence[str]) -> bool:
+    """Whether it is one of those named or, if none is, its own name says is-a."""
+    says_so = bool(_IS_A.fullmatch(re.sub(r"[-_ ]", "", pred.name)))
+    return pred.arity == 2 and not pred.role and (any(names_pred(name, pred) for name in names) if names else says_so)
 
 
 class Hierarchy:
@@ -53,7 +55,7 @@ class Hierarchy:
                 message = f"{name} is not a predicate of two arguments in the knowledge base"
                 raise LearningError.of("bad-option", message, hint="name one such as isa, in isa(brick, block)")
         for pred in self._preds:
-            if any(names_pred(name, pred) for name in names) if names else is_a_link(pred):
+            if is_chosen_link(pred, names):
                 self._link(pred, bool(names) and self._names_class_first(pred))
         return bool(self.links)
 

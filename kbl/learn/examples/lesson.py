@@ -7,29 +7,34 @@ from functools import cache
 from typing import Any
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.common.identifiers import identifiers
 from kbl.learn.common.options import names_pred
-from kbl.learn.common.staging import grounded, is_placeholder, stage
+from kbl.learn.common.staging import grounded, is_placeholder, looks_like_object, stage
 from kbl.learn.common.subsumption import Literal
 from kbl.learn.examples.concepts import concept_of
 from kbl.learn.examples.hierarchy import Hierarchy
-from kbl.learn.examples.scenes import Scene, is_denial, looks_like_object, places_of, subjects
+from kbl.learn.examples.kinds import kinds_in, with_kinds
+from kbl.learn.examples.scenes import Scene, is_denial, places_of, subjects
 from kbl.learn.examples.worlds import PARTS, EngineWorld, plain, with_own_values
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.statements import Example
-from kbl.logic.terms import CONS, Compound, Row, Value, is_number
+from kbl.logic.terms import Compound, Row, Value, is_number, split_list
 
 MAX_FANOUT = 30
 """Of the knowledge base's facts, this many are taken for one object and one predicate."""
 MAX_FACTS = 300
 """And this many for one example."""
+_LONGEST_LIST = 8
 
 
 def _with_parts(literals: Iterable[Literal], args: Row = ()) -> list[Literal]:
+    """A list is taken apart only if it is short, and the conclusion is all there is to the example."""
     found = list(literals)
+    longest = 0 if found else _LONGEST_LIST
     terms = [*args, *(arg for literal in found for arg in literal.args)]
     for term in terms:
-        if isinstance(term, Compound) and term.args and term.name != CONS and len(found) < MAX_FACTS:
+        if isinstance(term, Compound) and term.args and len(split_list(term)[0]) <= longest and len(found) < MAX_FACTS:
             found.append(Literal(Pred(term.name, 1 + len(term.args), PARTS), (term, *term.args)))
             terms += term.args
     return list(dict.fromkeys(found))
@@ -49,10 +54,14 @@ class Lesson:
         depth: int = 1,
         derive: bool = True,
     ) -> None:
-        self.kb, self.target, self.background = kb, concept_of(examples[0]), EngineWorld(kb)
-        self._constants, self._depth = constants, depth
+        self.target, self._constants, self._depth = concept_of(examples[0]), constants, depth
         told = [grounded(example) for example in examples]
-        self._preds = self._usable(ignored, {fact.pred for _, facts in told for fact in facts}, derive)
+        in_scenes = {fact.pred for _, facts in told for fact in facts}
+        self.kinds = kinds_in(kb.state, links, in_scenes, self.target) if derive else []
+        """Rules that the knowledge base holds only as is-a facts."""
+        self.kb = kb = with_kinds(kb, self.kinds)
+        self.background = EngineWorld(kb)
+        self._preds = self._usable(ignored, in_scenes, derive)
         self.hierarchy = Hierarchy(self.background, self._preds)
         named = self.hierarchy.choose_links(links)
         if not named and self.target.arity == 1:
@@ -88,6 +97,7 @@ class Lesson:
             if not any(names_pred(name, Pred(*pred[:2])) for pred in preds | in_scenes):
                 raise LearningError.of("bad-option", f"no example mentions {name}", hint="name a predicate to drop")
         preds -= {self.target, *(Pred(table.name, 1) for table in state.vocabulary.tables)}
+        preds -= identifiers(self.kb, self.target, counting=True)
         return sorted(
             pred
             for pred in preds

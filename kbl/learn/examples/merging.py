@@ -68,9 +68,9 @@ class Merger:
         return pattern
 
     def _idle(self, pattern: Pattern) -> list[Literal]:
-        """The conditions that say only that an object has some value, which nothing else mentions."""
+        """The conditions that say only that there is some value or object, which nothing else mentions."""
         uses = Counter(var for condition in pattern.conditions for var in condition.variables)
-        found = []
+        anchored, found = any(uses[var] for var in pattern.head), []
         for literal in pattern.literals:
             free = [
                 arg
@@ -80,7 +80,10 @@ class Merger:
             ]
             rest = [arg for arg in literal.args if arg not in free]
             shapes = literal.pred.role == PARTS and not is_argument(literal.pred.name)
-            if free and len(rest) <= 1 and all(type(arg) is Var for arg in rest) and not shapes:
+            valued = free and len(rest) <= 1 and all(type(arg) is Var for arg in rest)
+            lone = [arg for arg in literal.args if type(arg) is Var and uses[arg] == 1 and arg not in pattern.head]
+            adrift = anchored and len(lone) == len(literal.args) > 0
+            if (valued or adrift) and not shapes:
                 found.append(literal)
         return found
 

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from kbl.learn.common.staging import looks_like_object
 from kbl.learn.common.subsumption import Literal
 from kbl.learn.examples.worlds import EngineWorld
 from kbl.logic.formulas import Atom
 from kbl.logic.statements import Example
 from kbl.logic.terms import Row, Value
 from kbl.store.fingerprints import digest
-
-_OBJECT_NAME = re.compile(r"[a-z]|.*\d")
-
-
-def looks_like_object(value: Value) -> bool:
-    """As `a`, `c1` and `block7` do."""
-    return type(value) is str and bool(_OBJECT_NAME.fullmatch(value))
 
 
 @dataclass(eq=False)

@@ -71,9 +71,13 @@ class Sharing:
             )
             if not fits and number <= needed:
                 return False
-            later += [] if fits or introduces else [fact]
-        for fact in later:
-            (self._keep_denial if is_denial(fact) else self._keep_loosely)(fact, names)
+            later += [] if fits or (introduces and not adrift) else [(fact, adrift)]
+        for fact, adrift in later:
+            named = all(own in names for own in self._seed.objects_in(fact))
+            if is_denial(fact):
+                self._keep_denial(fact, names)
+            elif named and not (adrift and self._keep_exactly(fact, names)):
+                self._keep_loosely(fact, names)
         return True
 
     def _keep_denial(self, fact: Literal, names: dict[Value, list[Var]]) -> bool:

@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from kbl.learn.common.subsumption import Condition, Literal, Test
+from kbl.learn.examples.kinds import kinds_below, statements_of
 from kbl.learn.examples.lesson import Lesson
 from kbl.learn.examples.patterns import Pattern, written
 from kbl.learn.examples.sharing import is_attribute
@@ -100,4 +101,5 @@ def support_of(lesson: Lesson, bodies: Iterable[Formula]) -> tuple[Statement, ..
         *([Columns("", columns)] if columns else []),
         *([Declare("input", tuple(inputs))] if inputs else []),
         *(rule for pred in preds for rule in closures.get(pred, ())),
+        *statements_of(kinds_below(lesson.kinds, preds)),
     )

@@ -25,7 +25,7 @@ from kbl.logic.terms import Call, Term
 _LARGEST = 10**100
 _CLOSE = 0.005
 """A power law within this share of each of a few points is likelier than a curve that is forced through them."""
-_SUPERSCRIPTS = {2: "²", 3: "³", 4: "⁴"}
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹", "*")
 
 
 def fit(
@@ -53,6 +53,7 @@ def fit(
         )
         raise LearningError.of("no-law", message, hint="allow least squares, or give a degree")
     if not is_exact:
+        r_squared = round(r_squared, 8) + 0  # without the noise of floats, or a negative zero
         share = f" ({relative:.2%} at most)" if relative < 0.5 else ""
         verdict = f"least squares: RMS error {error:.4g}, largest error {worst:.4g}{share}, R² {r_squared:.8g}"
     elif law.coefficients < through.count:
@@ -138,10 +139,9 @@ def _right_side(law: Law, operands: Sequence[Term]) -> Term:
 def _stated(law: Law | None, points: Points) -> str:
     if law is None:
         return "none"
-    text = Printer().term(_right_side(law, points.names[:-1]))
-    for power, sign in _SUPERSCRIPTS.items():
-        text = re.sub(rf"\*\*{power}(?!\d)", sign, text)
-    return f"{points.names[-1]}{_SUPERSCRIPTS.get(law.root, '')} = {text}"
+    left = points.names[-1] + (f"**{law.root}" if law.root > 1 else "")
+    text = f"{left} = {Printer().term(_right_side(law, points.names[:-1]))}"
+    return re.sub(r"\*\*\d+", lambda power: power[0].translate(_SUPERSCRIPTS), text)
 
 
 def _rule(law: Law, points: Points) -> Rule:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.common.identifiers import identifiers
 from kbl.learn.common.options import names_pred
 from kbl.learn.common.staging import grounded
 from kbl.logic.errors import LearningError
@@ -104,7 +105,8 @@ def _from_attributes(
         raise LearningError.of(
             "bad-option", f"{name} is not a numeric attribute", hint=f"there is {', '.join(numeric)}"
         )
-    names = list(dict.fromkeys(inputs)) or numeric
+    naming = set() if inputs else identifiers(kb, pred, counting=False)
+    names = list(dict.fromkeys(inputs)) or [name for name in numeric if Pred(name, 2) not in naming] or numeric
     if not names:
         raise LearningError.of("not-numeric", f"nothing that has a {pred.name} has another numeric attribute")
     complete = [row for row in rows if all(row[0] in attributes[name] for name in names)]

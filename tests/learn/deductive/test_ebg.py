@@ -232,3 +232,9 @@ def test_a_later_denial_of_a_skipped_step_is_not_hidden():
     kb.add(ebg(kb, "p(1)"))
     with pytest.raises(kbl.KblError, match="contradicts"):
         kb.suppose("¬q(2).").ask("p(2)")
+
+
+def test_a_name_stands_for_the_stated_facts_if_there_is_no_example():
+    kb = kbl.KnowledgeBase()
+    kb.tell("small(x) → light(x)\nlight(x) → liftable(x)\nsmall(o). liftable(o).")
+    assert "small(x) → liftable(x)" in str(kbl.learn.ebg(kb, "liftable"))

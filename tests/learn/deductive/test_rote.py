@@ -146,3 +146,9 @@ def test_a_live_memory_forgets():
 def test_unusable_targets(target):
     with pytest.raises(LearningError):
         rote(told(ROUTES), target)
+
+
+def test_examples_are_the_calls():
+    kb = kbl.KnowledgeBase()
+    kb.tell("z = 2*x + 3*y + 1 → f(x, y, z)\n@example f(0, 2, ?z)\n@example f(6, -1, ?z)")
+    assert [rule.heads[0].args for rule in kbl.learn.rote(kb, "f")] == [(0, 2, 7), (6, -1, 10)]

@@ -55,3 +55,9 @@ def test_an_empty_version_space_names_the_examples():
     rows = [(("low", "mid"), True), (("high", "high"), False), (("mid", "low"), True)]
     with pytest.raises(LearningError, match="covers example 1, example 3 also covers counterexample 2"):
         candidates(taught(rows))
+
+
+def test_a_boundary_that_covers_everything_is_not_called_the_concept():
+    kb = kbl.KnowledgeBase()
+    kb.tell("@example suit(a, clubs) → p(a)\n@example suit(a, hearts) → p(a)")
+    assert kbl.learn.candidates(kb).comments[-1].startswith("the examples share no value")

@@ -2,6 +2,7 @@ import random
 import re
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import kbl
@@ -334,3 +335,71 @@ def test_further_examples_confirm_or_revise(forgetful):
 def test_unusable_input(examples, options):
     with pytest.raises(kbl.KblError):
         generalize(taught(examples), **options)
+
+
+def test_is_a_facts_may_order_predicates():
+    kinds = "isa(sparrow, bird). isa(eagle, bird). isa(robin, bird). isa(dog, mammal). isa(bird, animal)."
+    kb = taught(["sparrow(a) → flies(a)", "eagle(b) → flies(b)", "dog(c) → ¬flies(c)"], kinds)
+    learned = generalize(kb)
+    assert texts(learned) == ["bird(x) → flies(x)"]
+    assert holds(learned, "robin(r)", "flies(r)")
+    assert not holds(learned, "dog(d)", "flies(d)")
+    assert not kb.state.rules
+    kb.add(learned)
+    assert generalize(kb).comments == ("confirmed by all 3 examples",)
+
+
+def test_an_object_outside_the_conclusion_climbs_too():
+    examples = [f"{top}(t) ∧ post(p) ∧ supports(p, t) → tower" for top in ("brick", "wedge")]
+    learned = generalize(taught(examples, "brick(x) ∨ wedge(x) → block(x)"))
+    assert "block(" in texts(learned)[0]
+
+
+def test_a_fact_that_links_to_nothing_goes():
+    examples = ["red(a) ∧ near(b, c) ∧ near(c, d) → p(a)", "red(a) ∧ near(b, c) ∧ big(b) ∧ big(c) → p(a)"]
+    assert texts(generalize(taught(examples))) == ["red(x) → p(x)"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "点数(c1, J) → 脸(c1)\n点数(c1, Q) → 脸(c1)",
+        "点数(c1, J). 点数(c2, Q). 点数(c3, 2). 脸(c1). 脸(c2). ¬脸(c3).",
+    ],
+)
+def test_with_no_examples_the_targets_own_clauses_serve(text):
+    assert texts(generalize(taught([], text), "脸")) == ["点数(x, v) ∧ v ∈ {J, Q} → 脸(x)"]
+
+
+@pytest.mark.parametrize("column", [{"编号": [1, 2, 3, 4, 5]}, {"day": ["D1", "D2", "D3", "D4", "D5"]}])
+def test_no_rule_rests_on_a_column_that_names_the_rows(column):
+    kb = kbl.KnowledgeBase()
+    weather = {"sky": ["sun", "sun", "rain", "fog", "cloud"], "play": ["yes", "yes", "no", "no", "yes"]}
+    kb.add_table("t", pl.DataFrame(column | weather))
+    assert texts(generalize(kb, "play")) == [
+        "sky(x, v) ∧ v ∈ {fog, rain} → play(x, no)",
+        "sky(x, v) ∧ v ∈ {cloud, sun} → play(x, yes)",
+    ]
+
+
+def test_a_column_of_names_stays_if_they_have_classes():
+    kb = taught([], "".join(f"isa(s{n}, {'bird' if n % 2 else 'fish'}). " for n in range(10)))
+    rows = [{"species": f"s{n}", "seen": n // 4, "flies": "yes" if n % 2 else "no"} for n in range(10)]
+    kb.add_table("t", pl.DataFrame(rows))
+    assert "species(x, v) ∧ isa(v, bird) → flies(x, yes)" in texts(generalize(kb, "flies"))
+
+
+def test_names_may_come_in_one_text():
+    kb = taught(["suit(a, hearts) ∧ suit(b, hearts) ∧ rank(a, 2) → flush(a, b)"])
+    assert texts(generalize(kb, operators="variables, drop", drop="rank")) == ["suit(x, v) ∧ suit(y, v) → flush(x, y)"]
+
+
+def test_a_definition_is_no_example():
+    with pytest.raises(LearningError, match="no @example"):
+        generalize(taught([], "age(a, 3).\nage(x, v) ∧ v < 18 → minor(x)"), "minor")
+
+
+def test_lists_generalise_as_other_terms_do():
+    learned = generalize(taught(["last([a, b], b)", "last([c, d], d)"]))
+    assert holds(learned, "other(z)", "last([1, 2], 2)")
+    assert not holds(learned, "other(z)", "last([1, 2], 1)")

@@ -4,6 +4,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 import kbl
@@ -123,3 +124,16 @@ def test_no_unique_answer_is_said(points, options):
 def test_unusable_points(points, options):
     with pytest.raises(LearningError):
         of(points, **options)
+
+
+@pytest.mark.parametrize(
+    ("columns", "law"),
+    [
+        ({"id": [1, 2, 3, 4], "v": [6, 10, 12, 9], "r": [2, 5, 3, 9], "y": [3, 2, 4, 1]}, "y = v/r"),
+        ({"n": [1, 2, 3, 4, 5, 6, 7, 8], "c": [2, 7, 1, 8, 2, 8, 1, 9], "y": [n**5 for n in range(1, 9)]}, "y = n⁵"),
+    ],
+)
+def test_a_row_number_is_an_input_unless_it_is_named_as_an_identifier(columns, law):
+    kb = kbl.KnowledgeBase()
+    kb.add_table("t", pl.DataFrame(columns))
+    assert kbl.learn.fit(kb, "y").comments[0] == law
