@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +26,8 @@ from kbl.store.state import State
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase
+
+_SEPARATOR = re.compile("[,;|，、；]")
 
 
 def transactions_of(
@@ -66,7 +69,7 @@ def baskets_in(state: State, data: Dataset) -> Transactions | None:
         pairs = columns[0].codes.astype(np.int64) * (len(columns[1].values) + 1) + columns[1].codes
         if len(distinct(pairs)[0]) >= 0.9 * len(data):
             return _of_pairs(state, *columns)
-    return _of_lists(state, data)
+    return _of_texts(state, data) or _of_lists(state, data)
 
 
 def _of_relation(state: State, pred: Pred) -> Transactions:
@@ -88,14 +91,35 @@ def _of_collections(state: State, whole: Attribute, keys: Sequence[Value], rows:
     if not lists or any(tail != NIL for _, tail in lists):
         return None
     name, thing, cell = unused_name(state, "contains"), Var("i"), Var("v")
-    codes = {own: code for code, own in enumerate(dict.fromkeys(own for things, _ in lists for own in things))}
-    coded = [[codes[own] for own in dict.fromkeys(things)] for things, _ in lists] + [[]]  # the last is for EMPTY
+    rule = Rule(conjoin([Atom(whole.name, (ROW, cell)), Compare("∈", thing, cell)]), (Atom(name, (ROW, thing)),))
+    return replace(_unpacked(name, keys, rows, whole, [things for things, _ in lists]), rules=[rule])
+
+
+def _of_texts(state: State, data: Dataset) -> Transactions | None:
+    """A row for each basket, with all its things in one cell such as `bread, milk`, and at most a name beside it."""
+    *names, whole = data.attributes
+    if names[1:] or whole.kind != "text" or any(len(own.values) < len(data) for own in names):
+        return None
+    pieces = [[own for own in map(str.strip, _SEPARATOR.split(str(text))) if own] for text in whole.values]
+    if (total := sum(map(len, pieces))) < 1.5 * len(pieces) or len(set(chain.from_iterable(pieces))) > 0.75 * total:
+        return None
+    name = unused_name(state, "contains")
+    return replace(
+        _unpacked(name, data.keys, np.arange(len(data)), whole, pieces),
+        support=[Declare("input", (Pred(name, 2),))],
+        notes=[f"Each {show_name(whole.name)} cell is taken as a basket. The rules need facts {name}(basket, thing)."],
+    )
+
+
+def _unpacked(
+    name: str, keys: Sequence[Value], rows: Array, whole: Attribute, contents: Sequence[Sequence[Any]]
+) -> Transactions:
+    """`contents` has the things in each value of `whole`."""
+    codes = {own: code for code, own in enumerate(dict.fromkeys(chain.from_iterable(contents)))}
+    coded = [[codes[own] for own in dict.fromkeys(things)] for things in contents] + [[]]  # the last is for EMPTY
     baskets = [coded[code] for code in whole.codes.tolist()]
     things = Attribute.of("", list(codes), np.fromiter(chain.from_iterable(baskets), np.int32))
-    return replace(
-        _baskets(name, keys, np.repeat(rows, list(map(len, baskets))), things),
-        rules=[Rule(conjoin([Atom(whole.name, (ROW, cell)), Compare("∈", thing, cell)]), (Atom(name, (ROW, thing)),))],
-    )
+    return _baskets(name, keys, np.repeat(rows, list(map(len, baskets))), things)
 
 
 def _of_pairs(state: State, basket: Attribute, item: Attribute) -> Transactions:

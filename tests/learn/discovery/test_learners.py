@@ -197,3 +197,10 @@ def test_rules_no_better_than_chance_are_not_called_rare():
     kb = holding({"order": [1, 1, 2, 2, 3, 3, 4, 4], "item": list("ababcaba")})
     assert "No rule does better than chance" in str(learn.associations(kb))
     assert learn.associations(kb, improvement=-1).rules
+
+
+def test_a_basket_may_be_one_cell():
+    kb = holding({"tid": range(len(BASKETS)), "items": [things.replace(" ", ", ") for things in BASKETS]})
+    learned = learn.associations(kb)
+    assert "contains(x, bread) → likely(x, contains, butter, 0.8)" in str(learned)
+    assert discover(kb).tendencies.rules
