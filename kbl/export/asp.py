@@ -17,7 +17,7 @@ from kbl.export.goals import TESTS_BY_BUILTIN, may_fault
 from kbl.export.names import variable_names
 from kbl.export.refusals import Inexpressible, translating
 from kbl.export.supply import self_supplied
-from kbl.logic.builtins import ONE_OF
+from kbl.logic.builtins import IN_RANGE, ONE_OF
 from kbl.logic.formulas import Pred
 from kbl.logic.printing import show
 from kbl.logic.statements import Rule
@@ -153,6 +153,8 @@ class _Asp(ClauseWriter):
         if goal.builtin is ONE_OF:
             return f"{self._term(goal.result)} = ({'; '.join(map(self._term, goal.args))})"
         args = list(map(self._term, goal.args))
+        if goal.builtin is IN_RANGE:
+            return f"{self._term(goal.result)} = {'..'.join(args)}"
         if (test := TESTS_BY_BUILTIN.get(goal.builtin)) and test.name in _COMPARISONS:
             soft = [f"{self._term(arg)} != unknown" for arg in goal.args if type(arg) is Var or arg is ANY]
             return f" {_COMPARISONS[test.name]} ".join(args) + (

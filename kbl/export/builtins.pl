@@ -9,6 +9,7 @@ kbl:(holds(Test) :-
     )).
 
 kbl:(item(Item, List) :- must_be(list, List), member(Item, List)).
+kbl:(in_range(Item, Low, High) :- must_be(integer, High), between(Low, High, N), Item = N).
 
 kbl:(reduce(How, Item, Goal, Result) :- findall(Item, Goal, Items), reduced(How, Items, Found), Result = Found).
 kbl:(reduced(count, Items, N) :- length(Items, N)).
@@ -24,7 +25,7 @@ kbl:(result(concat(Parts), List) :- maplist(is_list, Parts), append(Parts, List)
 kbl:(result(concat(Parts), Text) :- maplist(spelt, Parts, Texts), atomic_list_concat(Texts, Text)).
 kbl:(result(sorted(List), Sorted) :- map_list_to_pairs(rank, List, Pairs), keysort(Pairs, ByRank), pairs_values(ByRank, Sorted)).
 kbl:(result(distinct(List), Set) :- list_to_set(List, Set)).
-kbl:(result(range(Low, High), List) :- findall(N, between(Low, High, N), List)).
+kbl:(result(range(Low, High), List) :- findall(N, in_range(N, Low, High), List)).
 kbl:(result(Call, N) :- Call =.. [Name | Args], maplist(numeric, Args, Numbers), Plain =.. [Name | Numbers], exact(Plain, N)).
 
 kbl:(rank(Value, Rank) :- atom(Value) -> atom_codes(Value, Codes), Rank = text(Codes) ; must_be(rational, Value), Rank = Value).

@@ -13,7 +13,6 @@ from kbl.export.names import by_seniority, comment, quoting, stem_of, unused
 from kbl.export.program import FlatProgram
 from kbl.export.refusals import Inexpressible, translating
 from kbl.logic.formulas import Pred
-from kbl.logic.terms import Var
 from kbl.logic.values import sorted_rows
 from kbl.store.state import State
 
@@ -30,7 +29,7 @@ class ClauseWriter(ABC):
 
     def __init__(self, state: State, program: FlatProgram) -> None:
         self.state, self.program = state, program
-        self.variables: dict[Var, str] = {}
+        self.variables: dict[Arg, str] = {}
         preds = [pred for component in program.components() for pred in component]
         unread = [pred for pred in state.facts if pred not in program.derived and not pred.role.count("/")]
         read = set(map(storage_key, preds))

@@ -10,14 +10,14 @@ from kbl.analysis.choices import Choice, expand
 from kbl.analysis.core import Absent, Apply, Build, CoreRule, Goal, Match, Reduce, Same, variables_in
 from kbl.analysis.modes import Modes
 from kbl.analysis.possible import is_any, unless_any
-from kbl.logic.builtins import COMPARISONS, FUNCTIONS, ITEM_OF, ONE_OF, TESTS, lenient, negated
+from kbl.logic.builtins import COMPARISONS, FUNCTIONS, IN_RANGE, ITEM_OF, ONE_OF, TESTS, lenient, negated
 from kbl.logic.formulas import Compare, Not
 from kbl.logic.terms import ANY, Call, Var
 from kbl.logic.values import sort_key
 
 _OPPOSITE = {"=": "≠", "≠": "=", "<": "≥", "≥": "<", ">": "≤", "≤": ">"}
 _SAFE = {"=", "≠", "count", *TESTS}
-_PRODUCERS = (ONE_OF, ITEM_OF, *FUNCTIONS.values())
+_PRODUCERS = (ONE_OF, ITEM_OF, IN_RANGE, *FUNCTIONS.values())
 _STRICT = {lenient(builtin): builtin for builtin in _PRODUCERS}
 
 
@@ -69,6 +69,7 @@ def _plain(goal: Goal) -> list[Goal | Choice]:
     if ANY in goal.args:
         return [is_any(goal.result)]
     strict = _STRICT.get(goal.builtin)
+    assert strict or goal.builtin.kind == "function", "only a term's constructor is not in the table of built-ins"
     exact = replace(goal, builtin=strict) if strict else Build(goal.args, goal.result, goal.builtin.name)
     return unless_any([arg for arg in goal.args if type(arg) is Var], _plain(exact), [is_any(goal.result)])  # type: ignore[arg-type]
 

@@ -15,7 +15,7 @@ from kbl.export.clauses import ClauseWriter, clause, with_facts
 from kbl.export.goals import TESTS_BY_BUILTIN, in_order
 from kbl.export.names import variable_names
 from kbl.export.refusals import Inexpressible
-from kbl.logic.builtins import ITEM_OF, ONE_OF
+from kbl.logic.builtins import IN_RANGE, ITEM_OF, ONE_OF
 from kbl.logic.formulas import Pred
 from kbl.logic.printing import show_number
 from kbl.logic.terms import ANY, CONS, NIL, Compound, Var, split_list
@@ -160,6 +160,8 @@ class _Prolog(ClauseWriter):
             raise Inexpressible.builtin(goal)
         if goal.builtin in (ONE_OF, ITEM_OF):
             return self._builtin("item", result, args[0] if goal.builtin is ITEM_OF else f"[{', '.join(args)}]")
+        if goal.builtin is IN_RANGE:
+            return self._builtin("in_range", result, *args)
         if name == "concat":
             return self._builtin("value", result, f"concat([{', '.join(args)}])")
         infix = name in _INFIX and len(args) == 2

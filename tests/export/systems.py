@@ -43,7 +43,7 @@ class Prolog:
     def call(self, kb, goal, *more):
         (self.folder / "rules.pl").write_text(export(kb.state, "prolog"), encoding="utf-8")
         command = [self.program, "-q", "-f", "none", "-g", goal, "-t", "halt", *more, "rules.pl"]
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=60)
+        return subprocess.run(command, cwd=self.folder, input="", capture_output=True, text=True, timeout=30)
 
     def run(self, kb, wanted, tables=None):
         listed = ", ".join(f"{list(map(ord, name))}/{arity}" for name, arity in wanted)

@@ -128,6 +128,7 @@ def test_terms_mutual_recursion_and_recursion_on_demand(system):
         odd(n) → even(n + 1)
         fib(0, 0). fib(1, 1).
         n > 1 ∧ fib(n - 1, a) ∧ fib(n - 2, b) → fib(n, a + b)
+        between(1, 3, n) ∧ ¬even(n) → ranged(n)
         even(n) ∧ fib(n, f) → chosen(n, f)
         box(pair(x, [h | t])) → opened('Two'(x, h), t)
     """)

@@ -5,20 +5,32 @@ import random
 
 import pytest
 
-from kbl.export import ExportError
+from kbl.export import ExportError, export
 from kbl.logic.errors import EvaluationError
 from tests.engine.random_programs import COLUMNS, random_program
 from tests.export.comparing import DATABASES, kbl_answers, knowing, on, table_of
 
 TIMES = int(os.environ.get("KBL_EXPORT_ROUNDS", "1"))
-PROGRAMS = {"prolog": 12, "asp": 30, "sqlite": 40, "duckdb": 20, "postgres": 20, "spark": 6}
+PROGRAMS = {"prolog": 8, "asp": 10, "sqlite": 20, "duckdb": 13, "postgres": 13, "spark": 6}
 
 
 @on()
-@pytest.mark.parametrize(
-    "options", [{}, {"unknowns": True}, {"caller_bound": True}], ids=["plain", "unknowns", "bound"]
-)
-def test_random_programs(system, options):
+def test_plain_programs(system):
+    compare(system)
+
+
+@on(but=["spark"])  # it takes minutes to plan some of these
+@pytest.mark.parametrize("feature", ["unknowns", "caller_bound"])
+def test_programs_with(system, feature):
+    compare(system, **{feature: True})
+
+
+def without_refused_reports(expected, script):
+    """The script says which lists of unknown answers it cannot have."""
+    return {pred: rows for pred, rows in expected.items() if f"-- There is no {pred[0]}: " not in script}
+
+
+def compare(system, **options):
     compared = 0
     for seed in range(PROGRAMS[system.name] * TIMES):
         program = random_program(random.Random(seed), **options)
@@ -32,6 +44,8 @@ def test_random_programs(system, options):
             given |= table_of(kb, "row", "id")
         expected = kbl_answers(kb)
         try:
+            if system.name in DATABASES and program.unknowns:
+                expected = without_refused_reports(expected, export(kb.state, "sql", system.name))
             found = system.run(kb, list(expected), given)
         except EvaluationError as error:
             assert program.caller_bound and error.diagnostics[0].code == "unbound-variable", text

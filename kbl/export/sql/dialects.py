@@ -36,7 +36,7 @@ class Dialect:
         if type(value) is Decimal:
             fits = len(text.lstrip("-0").replace(".", "")) <= self.decimal_digits
         else:
-            fits = value.bit_length() < self.integer_bits
+            fits = int(value).bit_length() < self.integer_bits
         if not fits:
             raise Inexpressible(f"all the digits of {text}")
         number = exp.Literal(this=text.lstrip("-"), is_string=False)
@@ -45,8 +45,9 @@ class Dialect:
     def _text(self, text: str) -> exp.Expr:
         if "\0" in text:
             raise Inexpressible("the character U+0000")
-        first, *rest = map(exp.Literal.string, _SUBSTITUTED.split(text))
-        return exp.Paren(this=reduce(lambda a, b: exp.DPipe(this=a, expression=b), rest, first)) if rest else first
+        pieces: list[exp.Expr] = [exp.Literal.string(piece) for piece in _SUBSTITUTED.split(text)]
+        joined = reduce(lambda a, b: exp.DPipe(this=a, expression=b), pieces)
+        return exp.Paren(this=joined) if pieces[1:] else joined
 
     def identifier(self, name: str) -> exp.Identifier:
         if not name or "\0" in name or len(name.encode()) > self.name_bytes or _SUBSTITUTED.search(name):
