@@ -57,7 +57,9 @@ def merge_twins(program: FlatProgram) -> None:
     """A helper that only copies a predicate, or has the rules of another helper, gives way to it."""
     heirs: dict[Pred, Pred] = {}
     seen: dict[object, Pred] = {}
-    public = {*program.wanted, *program.reports}
+    goals = [goal for rules in program.derived.values() for rule in rules for goal in rule.readings]
+    # What is counted must be a set, which a user's table need not be.
+    kept = {*program.wanted, *program.reports, *(goal.pred for goal in goals if type(goal) is Reduce)}
 
     def renamed(goal: Goal) -> Goal:
         return replace(goal, pred=heirs[goal.pred]) if isinstance(goal, READING) and goal.pred in heirs else goal
@@ -66,7 +68,7 @@ def merge_twins(program: FlatProgram) -> None:
         for pred in filter(program.rules, preds):
             rules = [replace(rule, body=tuple(dict.fromkeys(map(renamed, rule.body)))) for rule in program.rules(pred)]
             program.derived[pred] = rules = list(dict.fromkeys(rules))
-            if pred in public or len(preds) > 1 or not pred.role:
+            if pred in kept or len(preds) > 1 or not pred.role:
                 continue
             first, *others = rules
             copied = first.body[0] if len(first.body) == 1 and not others else None

@@ -25,7 +25,7 @@ from kbl.analysis.modes import Call, Modes, has_inputs, run_greedily
 from kbl.export.flat import is_from_library
 from kbl.export.goals import in_order
 from kbl.export.program import FlatProgram, merge_twins
-from kbl.logic.errors import LimitError
+from kbl.logic.errors import EvaluationError, LimitError
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Var
 
@@ -43,7 +43,11 @@ def self_supplied(program: FlatProgram) -> FlatProgram:
     used = upstream(program, listed)
     for pred in program.wanted:
         if pred not in used:
-            modes.require(pred, ())
+            try:
+                modes.require(pred, ())
+            except EvaluationError as error:
+                hint = "mention it in a condition that is not negated, or export to Prolog, where callers can give it"
+                raise EvaluationError(replace(error.diagnostics[0], hint=hint)) from None
     reports = [pred for pred in program.reports if modes.enumerable(pred)]
     for pred in upstream(program, [*listed, *reports]):
         if pred in program.derived and modes.enumerable(pred):

@@ -200,6 +200,12 @@ def test_views_follow_the_users_tables_and_add_written_facts(system, tmp_path):
 
 
 @on("sqlite")
+def test_a_repeated_row_is_one_fact_and_a_null_none(system):
+    kb = knowing("@input p/1\nn = count{x : p(x)} ∧ s = sum{y : p(y)} → size(n, s)")
+    assert system.run(kb, [("size", 2)], {"p": {"arg1": [2, 2, None, 5]}}) == {("size", 2): {(2, 7)}}
+
+
+@on("sqlite")
 def test_contradictions_in_the_users_tables_are_listed(system):
     kb = knowing("@input bird/1, penguin/1\nbird(x) → flies(x)\npenguin(x) → ¬flies(x)")
     tables = {"bird": {"arg1": ["a", "b"]}, "penguin": {"arg1": ["b"]}}
