@@ -50,7 +50,7 @@ def compare(system, **options):
         except EvaluationError as error:
             assert program.caller_bound and error.diagnostics[0].code == "unbound-variable", text
         except ExportError as error:
-            assert system.name in DATABASES and "recursion" in str(error), text
+            assert system.name in DATABASES and ("recursion" in str(error) or "unfolds" in str(error)), text
         else:
             assert found == expected, text
             compared += 1

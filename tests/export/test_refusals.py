@@ -34,6 +34,7 @@ CASES = [
     (DATABASES, "p(x) → q(x)\np(1). p(a).", "text and numbers"),
     (DATABASES, "p(1).\np(x) → q(x). q(x) → r(x). r(x) → q(x).", "mutual recursion"),
     (DATABASES[:3], "q(1, 2).\nq(x, y) ∧ q(x, z) → q(y, z)", "non-linear recursion"),
+    (DATABASES, "p0(1).\n" + " ".join(f"p{i}(x) ∧ p{i}(y) → p{i + 1}(x)." for i in range(12)), "unfolds"),
     (["spark"], "e(1, 2). q(1).\nq(x) ∧ e(x, y) → q(y)", "recursion"),
     (["duckdb"], "e(0.5). q(0).\nq(x) ∧ e(y) ∧ x < 2 → q(x + y)", "decimals"),
     (["sqlite"], "p(0.1).\np(x) → q(x + 0.2)", "decimals"),

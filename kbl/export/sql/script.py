@@ -21,6 +21,8 @@ from kbl.logic.formulas import Pred
 from kbl.store.state import State
 
 _TYPES = {Kind.TEXT: " TEXT", Kind.INTEGER: " BIGINT", Kind.DECIMAL: " DECIMAL", Kind.NUMBER: " DECIMAL"}
+_MOST_UNFOLDED = 2000
+"""A database copies a view into each of its uses, so planning can take time exponential in their depth."""
 _EXACT_SPARK = "SET spark.sql.ansi.enabled = true;\nSET spark.sql.decimalOperations.allowPrecisionLoss = false;"
 
 
@@ -76,6 +78,7 @@ def _statements(
     """Callees first; and why each of the other predicates has none."""
     statements: dict[Pred, str] = {}
     refused: dict[Pred, ExportError] = {}
+    unfolded: dict[Pred, int] = {}
     for preds in program.components():
         rules = [rule for pred in preds for rule in program.rules(pred)]
         if below := [refused[callee] for callee in callees(rules) if callee in refused]:
@@ -86,6 +89,11 @@ def _statements(
             with translating(dialect.title, next((rule.source for rule in [*on_cycle, *rules] if rule.source), None)):
                 if len(preds) > 1:
                     raise Inexpressible("mutual recursion", "let one predicate call only itself")
+                called = [goal.pred for rule in rules for goal in rule.readings if goal.pred not in preds]
+                unfolded[preds[0]] = 0 if preds[0] in views.in_place else 1 + sum(map(unfolded.__getitem__, called))
+                if unfolded[preds[0]] > _MOST_UNFOLDED:
+                    hint = "export the lower rules alone, store their views as tables, and declare those @input"
+                    raise Inexpressible(f"a query that unfolds into more than {_MOST_UNFOLDED:,} views", hint)
                 if query := views.query(pred := preds[0]):
                     quoted = [_comment(as_written(rule.source)) for rule in rules if rule.source]
                     statements[pred] = "\n".join(
