@@ -41,10 +41,5 @@ def numbers_in(option: str, given: str | float | Sequence[str | float], count: i
     return numbers
 
 
-def names_in(given: str | Sequence[str]) -> list[str]:
-    """Names as a sequence, or in one text as the command line takes them."""
-    return [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else list(given)
-
-
 def names_pred(name: str, pred: Pred) -> bool:
     return name in (pred.name, f"{pred.name}/{pred.arity}", show_pred(pred)) and not pred.role

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from kbl.knowledge import KnowledgeBase
-from kbl.learn.common.options import names_in, names_pred
+from kbl.learn.common.options import names_pred
 from kbl.learn.common.staging import grounded, stage
 from kbl.learn.deductive.explanations import Explainer
 from kbl.learn.deductive.goals import parse_goal
@@ -15,6 +15,7 @@ from kbl.logic.formulas import Atom, Pred, variables
 from kbl.logic.learned import Learned, notes_of
 from kbl.logic.statements import Example, Fact, Origin
 from kbl.logic.values import sorted_rows
+from kbl.logic.wording import names_in
 from kbl.render.tree import tree_lines
 from kbl.store.fingerprints import rule_fingerprint
 

@@ -18,7 +18,7 @@ from kbl.logic.learned import Learned, notes_of
 from kbl.logic.statements import Columns, Declare, Notes, Origin, Rule
 from kbl.logic.terms import Var
 from kbl.logic.values import from_python
-from kbl.logic.wording import counted
+from kbl.logic.wording import counted, names_in
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase
@@ -63,6 +63,7 @@ def associations(
         confidence, improvement, concluded(among, target)
     )
     labelled = {f"a{number}": rule for number, rule in enumerate(islice(mined.ranked(ranking), top or None), 1)}
+    only = names_in(only)
     for label in only:
         require_among(label, list(labelled), "rule")
     return tendencies(mined, {label: labelled[label] for label in only or labelled}, accept)

@@ -22,6 +22,7 @@ from kbl.logic.formulas import Atom, Compare, Not, Pred, conjoin
 from kbl.logic.printing import show_name
 from kbl.logic.statements import Columns, Declare, Rule
 from kbl.logic.terms import NIL, Value, Var, split_list
+from kbl.logic.wording import names_in
 from kbl.store.state import State
 
 if TYPE_CHECKING:
@@ -51,7 +52,9 @@ def transactions_of(
         return _of_relation(state, *relations)
     if basket:
         named = dataset_of(kb, table=table, attributes=[basket]).attributes
-        others = dataset_of(kb, table=table, attributes=[target] if target else attributes, ignore=[*ignore, basket])
+        others = dataset_of(
+            kb, table=table, attributes=[target] if target else attributes, ignore=[*names_in(ignore), basket]
+        )
         if len(others.attributes) > 1:
             message = f"which column holds the items of each {show_name(basket)}?"
             raise LearningError.of("no-target", message, hint="name it as the target")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
 
 from kbl.knowledge import KnowledgeBase
-from kbl.learn.common.options import names_in
 from kbl.learn.common.subsumption import Condition, Literal
 from kbl.learn.examples.concepts import examples_of
 from kbl.learn.examples.hierarchy import Class
@@ -19,6 +18,7 @@ from kbl.logic.learned import Learned, notes_of
 from kbl.logic.printing import Printer, show_rule
 from kbl.logic.statements import Origin, Rule
 from kbl.logic.terms import Var
+from kbl.logic.wording import names_in
 
 MAX_BOUNDARY = 2000
 _SHOWN = 12

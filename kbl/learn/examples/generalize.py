@@ -6,7 +6,6 @@ from functools import partial
 from typing import Annotated
 
 from kbl.knowledge import KnowledgeBase
-from kbl.learn.common.options import names_in
 from kbl.learn.common.subsumption import Literal
 from kbl.learn.examples.concepts import examples_of
 from kbl.learn.examples.covering import OPERATORS, Clash, Covering
@@ -21,6 +20,7 @@ from kbl.logic.formulas import Atom, disjoin
 from kbl.logic.learned import Learned, notes_of
 from kbl.logic.printing import show_rule
 from kbl.logic.statements import Example, Origin, Rule
+from kbl.logic.wording import names_in
 from kbl.render.networks import scene_graph
 from kbl.store.fingerprints import rule_fingerprint
 

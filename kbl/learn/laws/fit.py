@@ -10,7 +10,6 @@ import sympy
 
 from kbl.knowledge import KnowledgeBase
 from kbl.learn.common.algebra import from_sympy
-from kbl.learn.common.options import names_in
 from kbl.learn.laws.exact import Exact
 from kbl.learn.laws.forms import MAX_COEFFICIENTS, Law, Sum
 from kbl.learn.laws.least_squares import LeastSquares
@@ -21,6 +20,7 @@ from kbl.logic.learned import Learned, notes_of
 from kbl.logic.printing import Printer
 from kbl.logic.statements import Origin, Rule
 from kbl.logic.terms import Call, Term
+from kbl.logic.wording import names_in
 
 _LARGEST = 10**100
 _CLOSE = 0.005

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.options import names_in
 from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset
 from kbl.learn.tabular.gathering import labelled_dataset, require_target
 from kbl.learn.tabular.writing import ROW, unused_name
@@ -18,6 +17,7 @@ from kbl.logic.learned import Learned
 from kbl.logic.printing import show_name
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Var, make_list
+from kbl.logic.wording import names_in
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase

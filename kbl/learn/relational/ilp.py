@@ -21,6 +21,7 @@ from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
 from kbl.logic.terms import Value
 from kbl.logic.values import sort_key
+from kbl.logic.wording import names_in
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase
@@ -55,7 +56,7 @@ def ilp(
     state, effort = kb.state, Effort(seconds)
     examples = examples_of(state, target)
     pred = examples.target
-    background = Background(scratch(state, examples, seconds=seconds), examples, allow)
+    background = Background(scratch(state, examples, seconds=seconds), examples, allow and names_in(allow))
     kinds = Kinds({**background.relations, pred: as_columns(set(examples.rows), pred.arity, background.book)}, pred)
     language = Language(background, kinds, pred, Bias(max_conditions, max_rules, constants, negation, recursion))
     domains = [] if examples.negatives else _domains(language, examples)

@@ -16,6 +16,7 @@ from kbl.logic.errors import KblError, LearningError
 from kbl.logic.formulas import Pred, atoms
 from kbl.logic.printing import show_name
 from kbl.logic.statements import Columns, ColumnType
+from kbl.logic.wording import names_in
 from kbl.store.state import State
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def dataset_of(
     The attributes are the table's columns and then every other predicate that says one thing about a row. Naming
     `attributes` takes just those, identifiers included. To a learner that finds `thresholds`, dates are measurements.
     """
-    state = kb.state
+    state, attributes, ignore = kb.state, names_in(attributes), names_in(ignore)
     if target is None:
         owners = [_only_table(state, table)]
         classes, keys = None, Keys.of(state, state.outcomes.solve(Pred(owners[0].name, 1), (), ()).certain)

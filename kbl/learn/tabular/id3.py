@@ -16,6 +16,7 @@ from kbl.learn.tabular.writing import Writer
 from kbl.logic.learned import Learned
 from kbl.logic.memory import collector_paused
 from kbl.logic.printing import show_name
+from kbl.logic.wording import names_in
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase
@@ -38,6 +39,7 @@ def id3(
     value that the tree never saw stays unknown.
     """
     data = require_classes(labelled_dataset(kb, target, attributes, ignore))
+    order = names_in(order)
     tree = id3_tree(data, order, progress)
     with collector_paused():
         rules = list(tree.leaves())
