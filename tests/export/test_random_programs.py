@@ -6,7 +6,7 @@ import random
 import pytest
 
 from kbl.export import ExportError, export
-from kbl.logic.errors import EvaluationError
+from kbl.logic.errors import EvaluationError, LimitError
 from tests.engine.random_programs import COLUMNS, random_program
 from tests.export.comparing import DATABASES, kbl_answers, knowing, on, table_of
 
@@ -49,6 +49,8 @@ def compare(system, **options):
             found = system.run(kb, list(expected), given)
         except EvaluationError as error:
             assert program.caller_bound and error.diagnostics[0].code == "unbound-variable", text
+        except LimitError as error:
+            assert program.unknowns and error.diagnostics[0].code == "export-too-large", text
         except ExportError as error:
             assert system.name in DATABASES and ("recursion" in str(error) or "unfolds" in str(error)), text
         else:
