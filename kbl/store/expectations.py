@@ -31,7 +31,7 @@ class Expectations:
     @cached_property
     def sole_preds(self) -> dict[str, Pred]:
         """For each name that is used with only one number of arguments."""
-        return {name: Pred(name, *arities) for name, arities in self.arities.items() if len(arities) == 1}
+        return {name: Pred(name, min(arities)) for name, arities in self.arities.items() if len(arities) == 1}
 
     @cached_property
     def _holds_text(self) -> dict[Pred, bool]:

@@ -33,7 +33,7 @@ def build_directive(builder: FormulaBuilder, tree: Branch) -> st.Statement:
         case "columns":
             name = builder.name(parts[0]) if parts and isinstance(parts[0], int) else ""
             columns = [part.parts for part in parts if isinstance(part, Branch)]
-            typed = tuple((builder.name(column), _column_type(builder, *kind)) for column, *kind in columns)
+            typed = tuple((builder.name(c[0]), _column_type(builder, c[1] if c[1:] else None)) for c in columns)
             return st.Columns(name, typed, place=place)
         case "declare":
             kind: Any = builder.token(parts[0]).text[1:]
