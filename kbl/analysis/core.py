@@ -20,6 +20,8 @@ from kbl.logic.terms import Var
 Arg: TypeAlias = Any
 """A `Var` or a value; in an `Absent`, also None for "anything"."""
 
+Positions: TypeAlias = tuple[int, ...]
+
 
 def variables_in(args: Iterable[Arg]) -> frozenset[Var]:
     return frozenset([arg for arg in args if type(arg) is Var])

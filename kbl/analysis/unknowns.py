@@ -13,7 +13,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kbl.analysis.choices import Choice, expand
-from kbl.analysis.core import Absent, Apply, Arg, CoreRule, Goal, Match, Reduce, copy_rule, placeholders, stated
+from kbl.analysis.core import (
+    Absent,
+    Apply,
+    Arg,
+    CoreRule,
+    Goal,
+    Match,
+    Positions,
+    Reduce,
+    copy_rule,
+    placeholders,
+    stated,
+)
 from kbl.analysis.definitions import Definitions
 from kbl.analysis.graph import Downstream
 from kbl.analysis.lowering import unstated
@@ -24,7 +36,6 @@ from kbl.logic.formulas import Pred
 from kbl.logic.statements import Rule
 from kbl.logic.terms import ANY
 
-Positions = tuple[int, ...]
 Call = tuple[Pred, Positions, Positions]
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from kbl.analysis.core import Positions
 from kbl.analysis.library import UNKNOWN, provided
 from kbl.engine.program import Program
-from kbl.engine.relations import Positions
 from kbl.logic.errors import InputError, Place
 from kbl.logic.formulas import Atom, Compare, Formula, Pred, conjuncts, exposed_variables, variables
 from kbl.logic.terms import Compound, Row, Term, Value, Var, is_value

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from kbl.analysis.core import storage_key
+from kbl.analysis.core import Positions, storage_key
 from kbl.analysis.demand import Use
 from kbl.analysis.stages import Stage
 from kbl.engine.budget import Budget
@@ -14,7 +14,7 @@ from kbl.engine.codebook import Codebook
 from kbl.engine.fixpoint import Fixpoint
 from kbl.engine.little import Fused
 from kbl.engine.program import Program, Scheduler, Variant
-from kbl.engine.relations import EMPTY, SMALL, Positions, Relation, RowSet
+from kbl.engine.relations import EMPTY, SMALL, Relation, RowSet
 from kbl.engine.schedule import Evaluation, Schedule
 from kbl.engine.tabling import Table, Tables
 from kbl.engine.upkeep import Upkeep

@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from kbl.analysis.core import Apply, CoreRule, helper_pred, pick, placeholders
+from kbl.analysis.core import Apply, CoreRule, Positions, helper_pred, placeholders
 from kbl.analysis.definitions import clash, shortcut
 from kbl.analysis.unknowns import Doubts
 from kbl.engine.budget import Fault
 from kbl.engine.model import Model
 from kbl.engine.program import Variant
-from kbl.engine.relations import Positions, Relation, RowSet, matching
+from kbl.engine.relations import Relation, RowSet, matching
 from kbl.logic.builtins import Builtin
 from kbl.logic.formulas import DENIED, Pred
 from kbl.logic.statements import Rule
@@ -154,5 +154,5 @@ class Outcomes:
         )
         name = helper_pred("contradictory", pred.arity)
         with program.lock:
-            program.definitions.add([CoreRule(name, args, (Apply(pick(args, everywhere), None, test),))])
+            program.definitions.add([CoreRule(name, args, (Apply(args, None, test),))])
         return name, None

@@ -8,9 +8,8 @@ from math import isqrt
 from operator import itemgetter
 from typing import Any, Final, Protocol
 
+from kbl.analysis.core import Positions
 from kbl.logic.terms import Row
-
-Positions = tuple[int, ...]
 
 
 class Index(Protocol):

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
+from kbl.analysis.core import Positions
 from kbl.analysis.demand import Use
-from kbl.engine.relations import EMPTY, Positions, Relation, RowSet
+from kbl.engine.relations import EMPTY, Relation, RowSet
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Row
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from kbl.analysis.core import Apply, CoreRule, Goal, Reduce, copy_rule, helper_pred, pick
+from kbl.analysis.core import Apply, CoreRule, Goal, Positions, Reduce, copy_rule, helper_pred, pick
 from kbl.engine.outcomes import Outcomes
-from kbl.engine.relations import Positions
 from kbl.explain.faults import fault_error
 from kbl.explain.steps import depth_first
 from kbl.logic.builtins import FAULTS

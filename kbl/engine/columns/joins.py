@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from kbl.analysis.core import Match, Reading, Reduce
+from kbl.analysis.core import Match, Positions, Reading, Reduce
 from kbl.engine.columns.calls import bind_results
 from kbl.engine.columns.coding import decode
 from kbl.engine.columns.frames import Frame, Live
 from kbl.engine.columns.index import CHUNK, expand
 from kbl.engine.columns.keys import Array, distinct_rows
 from kbl.engine.columns.relation import ColumnSet
-from kbl.engine.relations import Positions
 from kbl.logic.builtins import AGGREGATES
 from kbl.logic.terms import Var
 

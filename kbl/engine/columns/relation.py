@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from kbl.analysis.core import Positions
 from kbl.engine.codebook import Codebook
 from kbl.engine.columns.coding import decode, encode
 from kbl.engine.columns.index import CHUNK, KeyIndex
 from kbl.engine.columns.keys import Array, Bounds, Columns, Packer, bounds_of, sorted_distinct
-from kbl.engine.relations import Index, Patched, Positions, Relation, group_into
+from kbl.engine.relations import Index, Patched, Relation, group_into
 from kbl.logic.terms import Row
 
 _SCANS = 64

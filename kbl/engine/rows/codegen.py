@@ -17,6 +17,7 @@ from kbl.analysis.core import (
     Build,
     Goal,
     Match,
+    Positions,
     Reading,
     Reduce,
     Same,
@@ -24,7 +25,7 @@ from kbl.analysis.core import (
     storage_key,
 )
 from kbl.engine.planner import Plan
-from kbl.engine.relations import EMPTY, Positions, Relation, group_into
+from kbl.engine.relations import EMPTY, Relation, group_into
 from kbl.logic.builtins import COMPARISONS
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Compound, Row, Var

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
-from kbl.engine.relations import EMPTY, Positions, RowSet, matching
+from kbl.analysis.core import Positions
+from kbl.engine.relations import EMPTY, RowSet, matching
 from kbl.logic.formulas import Atom, Formula, Pred, exposed_variables, variables
 from kbl.logic.terms import Row, Var, is_value
 from kbl.logic.unify import substitute

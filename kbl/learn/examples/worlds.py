@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kbl.engine.relations import SMALL, Positions
+from kbl.analysis.core import Positions
+from kbl.engine.relations import SMALL
 from kbl.knowledge import KnowledgeBase
 from kbl.logic.formulas import Atom, Formula, Pred
 from kbl.logic.terms import Compound, Row, Value, Var

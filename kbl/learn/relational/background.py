@@ -5,11 +5,10 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Sequence
 
-from kbl.analysis.core import placeholders
+from kbl.analysis.core import Positions, placeholders
 from kbl.analysis.library import library_rules
 from kbl.engine.columns.relation import ColumnSet, as_columns
 from kbl.engine.goals import prepare
-from kbl.engine.relations import Positions
 from kbl.learn.relational.examples import NEGATIVE, POSITIVE, Examples
 from kbl.logic.errors import KblError, LearningError
 from kbl.logic.formulas import Atom, Pred

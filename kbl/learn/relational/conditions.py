@@ -8,11 +8,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from kbl.analysis.core import placeholders
+from kbl.analysis.core import Positions, placeholders
 from kbl.engine.columns.index import KeyIndex, expand
 from kbl.engine.columns.keys import Array
 from kbl.engine.columns.relation import ColumnSet
-from kbl.engine.relations import Positions
 from kbl.logic.builtins import COMPARISONS
 from kbl.logic.formulas import Compare, Formula, Not, Pred
 from kbl.logic.terms import Value, Var

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kbl.analysis.core import placeholders
+from kbl.analysis.core import Positions, placeholders
 from kbl.engine.columns.coding import decode
 from kbl.engine.columns.keys import Array
 from kbl.engine.columns.relation import ColumnSet
-from kbl.engine.relations import Positions
 from kbl.learn.relational.background import Background
 from kbl.learn.relational.conditions import JOIN, LITERAL, Body, Comparison, Join, Pattern, Scale
 from kbl.learn.relational.kinds import Column, Kinds
