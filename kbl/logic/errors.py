@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
+from kbl.logic.immutable import immutable
 
-@dataclass(frozen=True, eq=False)
+
 class Source:
     """A file, or text given directly."""
 
-    name: str
-    text: str = field(default="", repr=False)
+    def __init__(self, name: str, text: str = "") -> None:
+        self.name, self.text = name, text
+
+    def __repr__(self) -> str:
+        return f"Source({self.name!r})"
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -51,7 +54,7 @@ class Place(NamedTuple):
         return [shown, " " * wcswidth(before) + "^" * max(1, wcswidth(marked))]
 
 
-@dataclass(frozen=True)
+@immutable
 class Diagnostic:
     code: str
     place: Place | None

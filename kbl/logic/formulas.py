@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Final, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import field
+from operator import attrgetter
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from kbl.logic.errors import Place
+from kbl.logic.immutable import immutable
 from kbl.logic.terms import Aggregate, Call, Compound, Printable, Term, Var
 
 
@@ -32,7 +34,7 @@ class Pred(NamedTuple):
 DENIED: Final = "¬"
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Atom(Printable):
     """`p(args…)`. `denied` marks a stated or concluded `¬p(…)`; a negated condition is a `Not`."""
 
@@ -43,14 +45,14 @@ class Atom(Printable):
 
     @property
     def pred(self) -> Pred:
-        return Pred(self.name, len(self.args), DENIED if self.denied else "")
+        return tuple.__new__(Pred, (self.name, len(self.args), DENIED if self.denied else ""))  # twice as quick
 
     @classmethod
     def of(cls, pred: Pred, args: tuple[Term, ...]) -> Atom:
         return cls(pred.name, args, pred.role.startswith(DENIED))
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Compare(Printable):
     """`op` is one of `= ≠ < ≤ > ≥ ∈ ∉`. The right side of `∈` is a list, or a `Call("{}", items)`."""
 
@@ -60,28 +62,28 @@ class Compare(Printable):
     place: Place | None = field(default=None, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Not(Printable):
     part: Formula
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class And(Printable):
     parts: tuple[Formula, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Or(Printable):
     parts: tuple[Formula, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Exists(Printable):
     variables: tuple[Var, ...]
     part: Formula
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class ForAll(Printable):
     """`∀y(premise → conclusion)`."""
 
@@ -103,71 +105,78 @@ def conjuncts(formula: Formula) -> tuple[Formula, ...]:
 
 
 def conjoin(parts: Iterable[Formula]) -> Formula:
-    flat = tuple(conjunct for part in parts for conjunct in conjuncts(part))
-    return flat[0] if len(flat) == 1 else And(flat)
+    return _joined(And, parts)
 
 
 def disjoin(parts: Iterable[Formula]) -> Formula:
-    flat = tuple(branch for part in parts for branch in (part.parts if isinstance(part, Or) else (part,)))
-    return flat[0] if len(flat) == 1 else Or(flat)
+    return _joined(Or, parts)
+
+
+def _joined(connective: type[And | Or], parts: Iterable[Any]) -> Formula:
+    flat: list[Formula] = []
+    for part in parts:
+        flat += part.parts if type(part) is connective else (part,)
+    return flat[0] if len(flat) == 1 else connective(tuple(flat))
+
+
+_CHILDREN: dict[type, Callable[[Any], tuple[Node, ...]]] = {
+    **dict.fromkeys([Atom, Call], attrgetter("args")),
+    **dict.fromkeys([And, Or], attrgetter("parts")),
+    **dict.fromkeys([Not, Exists], lambda node: (node.part,)),
+    Compare: attrgetter("left", "right"),
+    ForAll: attrgetter("premise", "conclusion"),
+    Compound: lambda node: () if node.ground else node.args,
+    Aggregate: lambda node: (*node.terms, node.condition),
+}
+_GUARDS = frozenset([Not, ForAll, Aggregate])
 
 
 def children(node: Node) -> tuple[Node, ...]:
-    match node:
-        case Atom() | Call():
-            return node.args
-        case Var() | str() | int():
-            return ()
-        case And() | Or():
-            return node.parts
-        case Compare():
-            return node.left, node.right
-        case Compound():
-            return () if node.ground else node.args
-        case Not() | Exists():
-            return (node.part,)
-        case ForAll():
-            return node.premise, node.conclusion
-        case Aggregate():
-            return *node.terms, node.condition
-    return ()
+    parts_of = _CHILDREN.get(type(node))
+    return parts_of(node) if parts_of else ()
 
 
-def walk(*nodes: Node) -> Iterator[Node]:
+def walk(*nodes: Node) -> list[Node]:
     """Every part of the nodes, in reading order. Ground compounds are not entered."""
-    waiting = list(reversed(nodes))
+    found, waiting = [], list(nodes[::-1])
     while waiting:
-        node = waiting.pop()
-        yield node
-        waiting += reversed(children(node))
+        found.append(node := waiting.pop())
+        if type(node) in _CHILDREN:
+            waiting += _CHILDREN[type(node)](node)[::-1]
+    return found
 
 
 def variables(*nodes: Node) -> list[Var]:
     """In order of first appearance, quantified ones included."""
-    return list(dict.fromkeys(node for node in walk(*nodes) if type(node) is Var))
+    return list({node: None for node in walk(*nodes) if type(node) is Var})
 
 
 def exposed_variables(*nodes: Node) -> list[Var]:
     """The variables that occur outside every `¬`, `∀` and aggregate, and that no `∃` claims."""
     found: dict[Var, None] = {}
-    waiting = list(reversed(nodes))
+    waiting = list(nodes[::-1])
     while waiting:
         node = waiting.pop()
         if type(node) is Var:
             found[node] = None
         elif type(node) is Exists:
             found.update((var, None) for var in exposed_variables(node.part) if var not in node.variables)
-        elif not isinstance(node, Not | ForAll | Aggregate):
-            waiting += reversed(children(node))
+        elif type(node) in _CHILDREN and type(node) not in _GUARDS:
+            waiting += _CHILDREN[type(node)](node)[::-1]
     return list(found)
 
 
 def atoms(formula: Node) -> Iterator[tuple[Atom, bool]]:
     """Each atom, and whether it stands under a `¬`, a `∀` or an aggregate."""
-    waiting: list[tuple[Node, bool]] = [(formula, False)]
+    waiting = [formula]
     while waiting:
-        node, guarded = waiting.pop()
+        node = waiting.pop()
         if type(node) is Atom:
-            yield node, guarded
-        guarded = guarded or isinstance(node, Not | ForAll | Aggregate)
-        waiting += ((child, guarded) for child in reversed(children(node)) if type(child) is not Var)
+            yield node, False
+            waiting += node.args[::-1]
+        elif type(node) in _GUARDS:
+            for part in walk(node):
+                if type(part) is Atom:
+                    yield part, True
+        elif type(node) in _CHILDREN:
+            waiting += _CHILDREN[type(node)](node)[::-1]

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, TypeAlias
 
 from kbl.logic.errors import Place
 from kbl.logic.formulas import Atom, Formula, Pred
+from kbl.logic.immutable import immutable
 from kbl.logic.terms import Printable, Row, Value, Var
 
 Notes: TypeAlias = tuple[tuple[str, Value], ...]
 ColumnType: TypeAlias = Literal["number", "text", "any", "day_first", "month_first"]
 
 
-@dataclass(frozen=True)
+@immutable
 class Statement(Printable):
     place: Place | None = field(default=None, compare=False, repr=False, kw_only=True)
     bare: tuple[tuple[str, Place], ...] = field(default=(), compare=False, repr=False, kw_only=True)
     """Each constant that was typed without quotes: the checker asks whether a variable was meant."""
 
 
-@dataclass(frozen=True)
+@immutable
 class Origin(Statement):
     """`@learned id3(target = 保险类别, rows = 12)`: how the rules up to the next `@end` came about."""
 
@@ -29,12 +30,12 @@ class Origin(Statement):
     notes: Notes = ()
 
 
-@dataclass(frozen=True)
+@immutable
 class EndLearned(Statement):
     """`@end`."""
 
 
-@dataclass(frozen=True)
+@immutable
 class Rule(Statement):
     """`[label] body → heads @(notes)`. With no heads it is a constraint; a fact with variables has the body `TRUE`."""
 
@@ -45,6 +46,8 @@ class Rule(Statement):
     origin: Origin | None = field(default=None, compare=False)
     prolog: bool = field(default=False, compare=False, repr=False)
     """Whether it was typed in Prolog spelling."""
+    shape: object = field(default=None, compare=False, repr=False, init=False)
+    """If not None, it is shared by rules that differ only in constants and in the names of atoms and compounds."""
 
     @property
     def deduced(self) -> bool:
@@ -52,7 +55,7 @@ class Rule(Statement):
         return self.origin is not None and self.origin.method in ("ebg", "rote")
 
 
-@dataclass(frozen=True)
+@immutable
 class Fact(Statement):
     atom: Atom
     label: str = ""
@@ -62,7 +65,7 @@ class Fact(Statement):
         return self.atom.args  # type: ignore[return-value]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Facts(Statement):
     """Many plain facts of one predicate, read in bulk. `lines` has one entry a row."""
 
@@ -70,13 +73,15 @@ class Facts(Statement):
     rows: Sequence[Row]
     lines: Sequence[int] = ()
 
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
-@dataclass(frozen=True)
+
+@immutable
 class Query(Statement):
     goal: Formula
 
 
-@dataclass(frozen=True)
+@immutable
 class Example(Statement):
     """`@example scene → atom`. A counterexample's atom is denied. With no scene, the knowledge base is the scene."""
 
@@ -84,19 +89,19 @@ class Example(Statement):
     scene: Formula | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Command(Statement):
     """A line such as `:learn id3 保险类别`, without its colon."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@immutable
 class Include(Statement):
     path: str
 
 
-@dataclass(frozen=True)
+@immutable
 class FactsFile(Statement):
     """`@facts edge/2 from "…"`, or with `columns`, `@facts edge(src, dst) from "…"`."""
 
@@ -105,14 +110,14 @@ class FactsFile(Statement):
     columns: tuple[str, ...] | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class TableFile(Statement):
     name: str
     path: str
     key: str | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Columns(Statement):
     """The columns of an attribute table. The name may be empty."""
 
@@ -124,13 +129,13 @@ class Columns(Statement):
         return [Pred(name, 2) for name, _ in self.columns]
 
 
-@dataclass(frozen=True)
+@immutable
 class Declare(Statement):
     kind: Literal["input", "open", "closed", "operational"]
     preds: tuple[Pred, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class Ask(Statement):
     """`@ask atom "prompt"`. With `answer`, it asks for that argument: a number, text, or one of `choices`."""
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import enum
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeGuard
 from weakref import WeakValueDictionary
+
+from kbl.logic.immutable import immutable
 
 if TYPE_CHECKING:
     from kbl.logic.formulas import Formula
@@ -89,7 +90,7 @@ class Compound(Printable):
         return str(self)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Call(Printable):
     """An operator or function that is evaluated: `v*d`, `abs(x)`."""
 
@@ -97,7 +98,7 @@ class Call(Printable):
     args: tuple[Term, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Aggregate(Printable):
     """`count{p : 员工(p, d)}`."""
 
@@ -114,12 +115,13 @@ Row: TypeAlias = tuple[Value, ...]
 COMPOUNDS: Final[WeakValueDictionary[tuple[str, tuple[Term, ...]], Compound]] = WeakValueDictionary()
 _VARIABLES: dict[str, Var] = {}
 _INTERNING = threading.RLock()
+_UNSETTLED = frozenset([Var, Call, Aggregate])
 CONS: Final = "[|]"
 
 
 def is_value(term: Term) -> TypeGuard[Value]:
     """Whether a term has no variable and nothing left to evaluate."""
-    return term.ground if type(term) is Compound else not isinstance(term, Var | Call | Aggregate)
+    return term.ground if type(term) is Compound else type(term) not in _UNSETTLED
 
 
 NIL: Final = Compound("[]", ())

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 from kbl.logic.errors import Diagnostic, InputError, raise_errors
+from kbl.logic.immutable import immutable
 from kbl.logic.memory import collector_paused
 from kbl.logic.statements import Query, Statement
 from kbl.syntax import line_ends
@@ -21,22 +22,21 @@ from kbl.syntax.prolog import build_prolog_directive
 from kbl.syntax.tokens import ENDS_OPERAND, Token, unclosed_brackets
 
 
-@dataclass(frozen=True)
+@immutable
 class Faulty(Statement):
     """Stands for a statement that could not be read, so that the checker does not miss the names it would define."""
 
     names: frozenset[str]
 
 
-@dataclass
-class Parsed:
-    statements: list[Statement] = field(default_factory=list)
-    diagnostics: list[Diagnostic] = field(default_factory=list)
+class Parsed(NamedTuple):
+    statements: list[Statement]
+    diagnostics: list[Diagnostic]
 
 
 class _Reader:
     def __init__(self, lexer: Lexer) -> None:
-        self._lexer, self._parsed = lexer, Parsed()
+        self._lexer, self._parsed = lexer, Parsed([], [])
         self._above: list[Token] = []
         """The clause before, if the next line could have been meant to go on with it."""
         self._above_from = 0
@@ -49,7 +49,7 @@ class _Reader:
             if above and line_ends.indented_under(lexer, above):
                 self._forgotten_and(above, [], "the next one is indented under it", stopped=False)
             elif line_ends.arrow_of(above) not in ("IF", "NECK") and (facts := flat.read()):
-                self._parsed.statements += facts
+                self._parsed.statements.extend(facts)
             elif (scanned := lexer.statement()).tokens:
                 self._statement(*scanned, above)
         return self._parsed
@@ -62,7 +62,7 @@ class _Reader:
                 place = lexer.place(tokens[-1].start, len(tokens[-1].text))
                 raise InputError.of("syntax", "in a .pl file only a stop ends a clause", place, "add a stop or a comma")
         except InputError as error:
-            self._parsed.diagnostics += error.diagnostics
+            self._parsed.diagnostics.extend(error.diagnostics)
             self._give_up(tokens, stopped)
             return
         if above and (name := line_ends.shared_variable(lexer, above, tokens)):
@@ -70,7 +70,7 @@ class _Reader:
             return
         if not stopped and line_ends.could_go_on(tokens):
             self._above, self._above_from = tokens, len(self._parsed.statements)
-        self._parsed.statements += statements
+        self._parsed.statements.extend(statements)
 
     def _forgotten_and(self, above: list[Token], below: list[Token], evidence: str, stopped: bool) -> None:
         self._parsed.diagnostics.append(line_ends.forgotten_and(self._lexer, above, evidence))
