@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from kbl.analysis.core import CoreRule, Goal, Match, pick, placeholders
+from kbl.analysis.carrying import carried
+from kbl.analysis.core import CoreRule, Goal, Match, Positions, pick, placeholders
 from kbl.analysis.demand import Rewritten, Use
 from kbl.analysis.graph import Components, callees, invents, ordered_components
 from kbl.logic.formulas import Pred
@@ -47,12 +48,10 @@ class Stage:
         return any(rule.calls_python for rule in self.rules)
 
     @property
-    def carried(self) -> int | None:
-        """A position whose value every recursive rule hands on unchanged from its recursive goals, if there is one."""
-        if len(self.preds) > 1 or self.inventor or self.calls_python:
-            return None
-        links = [(rule.args, goal.args) for rule in self.rules for goal in rule.readings if goal.pred in self.preds]
-        return next((i for i in range(self.preds[0].arity) if all(head[i] == body[i] for head, body in links)), None)
+    def carried(self) -> Positions:
+        """The positions on whose values the recursion may be split."""
+        plain = len(self.preds) == 1 and not self.inventor and not self.calls_python
+        return carried(self.preds[0], self.rules) if plain else ()
 
 
 def stages_of(rules: Mapping[Pred, Sequence[CoreRule]]) -> list[Stage]:

@@ -42,7 +42,7 @@ class Growing(Protocol):
 
 class Workspace(Protocol):
     @property
-    def growing(self) -> Mapping[Pred, Growing]: ...
+    def growing(self) -> dict[Pred, Any]: ...
 
     def start(self, plans: Sequence[Planned]) -> None:
         """Run the plans that do not start from new rows, and offer their conclusions."""
@@ -84,31 +84,35 @@ class Fixpoint:
         if not self._stage.recursive:
             for pred, rule in self._pending.items():
                 self._budget.spend(len(self._workspace.growing[pred].advance()), rule)
-        elif self._stage.carried is not None and self._is_worth_slicing():
-            return {self._stage.preds[0]: self._in_slices(self._stage.carried)}
+        elif self._is_worth_splitting() and self._stage.carried:
+            return {self._stage.preds[0]: self._in_parts()}
         else:
             self._iterate()
             while not self.stopped_early and self._open_gate():
                 self._iterate()
         return {pred: growing.total() for pred, growing in self._workspace.growing.items()}
 
-    def _is_worth_slicing(self) -> bool:
+    def _is_worth_splitting(self) -> bool:
         return self._plans.cost >= BULK and bool(self._workspace.growing[self._stage.preds[0]].offered)
 
-    def _in_slices(self, position: int) -> Relation:
+    def _in_parts(self) -> Relation:
         from kbl.engine.columns.relation import as_columns
-        from kbl.engine.columns.slices import in_slices
+        from kbl.engine.columns.slices import in_parts
 
         (pred,) = self._stage.preds
+        first = as_columns(self._workspace.growing[pred].waiting(), pred.arity, self._book)
+        return in_parts(self._stage, first, self._inputs, self._finish)
 
-        def finish(rows: Relation) -> tuple[Any, int]:
-            part = Fixpoint(self._stage, self._inputs, self._book, self._budget, threads=1)
-            part._workspace.growing[pred].offer(rows)
-            part._pending = dict(self._pending)
-            part._iterate()
-            return part._workspace.growing[pred].total(), part._rounds
-
-        return in_slices(as_columns(self._workspace.growing[pred].waiting(), pred.arity, self._book), position, finish)
+    def _finish(self, stage: Stage, first: Relation, growing: Growing | None = None) -> tuple[Relation, int]:
+        part, (pred,) = Fixpoint(stage, self._inputs, self._book, self._budget, threads=1), stage.preds
+        if growing is not None:
+            part._workspace.growing[pred] = growing
+        part._workspace.growing[pred].offer(first)
+        part._pending = {pred: stage.rules[-1]}
+        part._iterate()
+        result = part._workspace.growing[pred].total()
+        self._budget.spend(len(result) - part._derived, stage.rules[-1])  # a row of bits was counted as one fact
+        return result, part._rounds
 
     def _iterate(self) -> None:
         pending, goal, bulk = self._pending, self._stage.goal, _bulk()
@@ -150,6 +154,7 @@ class Fixpoint:
                     thin_rounds = 0
                     self._switch()
         if unspent:
+            self._derived += unspent
             self._budget.spend(unspent, rule)
 
     def _spend(self, facts: int, rule: CoreRule, latest: Any) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,12 @@ class Frame(NamedTuple):
         """These rows, or all for None."""
         kept = {var: codes if rows is None else codes.take(rows) for var, codes in self.columns.items() if var in live}
         return Frame(self.size if rows is None else len(rows), kept, self.book)
+
+    def split(self, parts: int) -> Iterator[Frame]:
+        step = -(-self.size // parts)
+        for start in range(0, self.size, step):
+            columns = {var: codes[start : start + step] for var, codes in self.columns.items()}
+            yield Frame(min(step, self.size - start), columns, self.book)
 
     def keeping(self, mask: Array, live: Live) -> Frame:
         return self.taking(None if mask.all() else np.flatnonzero(mask), live)

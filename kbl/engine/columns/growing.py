@@ -1,4 +1,4 @@
-"""A relation under construction, as a few sorted runs of packed rows."""
+"""A relation under construction, as runs of packed rows."""
 
 from __future__ import annotations
 
@@ -8,20 +8,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from kbl.engine.codebook import Codebook
-from kbl.engine.columns.index import CHUNK
-from kbl.engine.columns.keys import Array, Bounds, Columns, Packer, Sieve, bounds_of, contains, kept, sorted_distinct
-from kbl.engine.columns.relation import ColumnSet, PackedSet, as_columns
+from kbl.engine.columns.hashing import KeyTable
+from kbl.engine.columns.keys import CHUNK, Array, Bounds, Columns, Packer, bounds_of, kept
+from kbl.engine.columns.relation import ColumnSet, LazySet, as_columns, distinct
 from kbl.engine.relations import Relation
 
 _FLAGS_ALWAYS, _FLAGS_PER_ROW = 1 << 22, 16
 
 
 class GrowingColumns:
-    """Runs shrink geometrically, so a row is merged only a few times.
-
-    Where the possible keys are few enough, a table of flags says which are present. Otherwise a sieve says which may
-    be, and only those are searched for in the runs.
-    """
+    """Where the possible keys are few enough, a table of flags says which are present; otherwise a hash table does."""
 
     def __init__(self, arity: int, book: Codebook) -> None:
         self._arity, self._book = arity, book
@@ -29,11 +25,11 @@ class GrowingColumns:
         self.offered: list[Array] = []
         self.surely_offered = 0
         """How many different rows were on offer when they were last counted."""
-        self._offered_rows = self._size = self._sieve_capacity = 0
+        self._offered_rows = self._size = 0
         self._runs: list[Array] = []
         self._parts: dict[int, tuple[Array, ColumnSet]] = {}
         self._flags: Array | None = None
-        self._sieve: Sieve | None = None
+        self._table: KeyTable | None = None
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -49,14 +45,14 @@ class GrowingColumns:
         keys = packer.pack(columns) if packer.covers(bounds) else None
         with self._lock:
             if keys is None or packer is not self._packer:
-                self.make_room(bounds)
+                self._make_room(bounds)
                 keys = self._packer.pack(columns)
             self._accept(keys)
 
     def _accept(self, keys: Array) -> None:
         affordable = max(_FLAGS_ALWAYS, _FLAGS_PER_ROW * (self._size + self._offered_rows))
         if self._flags is None and self._packer.span <= affordable:
-            self._flags, self._sieve = np.zeros(self._packer.span, dtype=bool), None
+            self._flags, self._table = np.zeros(self._packer.span, dtype=bool), None
             for run in self._runs:
                 self._flags[run] = True
             keys = np.concatenate([*self.offered, keys])
@@ -68,52 +64,37 @@ class GrowingColumns:
             self.offered.append(keys)
             self._offered_rows += len(keys)
         if self._offered_rows > 4 * self.surely_offered + 128 * CHUNK:  # keep repeats from filling the memory
-            self.offered = [self._offered_keys()]
-            self._offered_rows = self.surely_offered = len(self.offered[0])
+            self._offered_rows = self.surely_offered = len(self._offered_keys())
 
-    def make_room(self, bounds: Sequence[Bounds]) -> None:
+    def _make_room(self, bounds: Sequence[Bounds]) -> None:
         old = self._packer
         if old.covers(bounds):
             return
         self._packer = Packer(list(map(_widened, old.bounds, bounds)) if self._size or self.offered else bounds)
-        self._flags = self._sieve = None
+        self._flags = self._table = None
         self.offered = [self._packer.pack(old.unpack(keys)) for keys in self.offered]
         self._runs = [self._packer.pack(old.unpack(run)) for run in self._runs]
-        if self._packer.wide:  # their hashes, and so their order, have changed
-            self._runs = list(map(sorted_distinct, self._runs))
 
     def _offered_keys(self) -> Array:
+        """Each once."""
         if not self.offered:
             return self._packer.pack([np.zeros(0, dtype=np.int32)] * len(self._packer.bounds))
-        self.offered = [np.concatenate(self.offered) if len(self.offered) > 1 else self.offered[0]]
-        return sorted_distinct(self.offered[0])
+        self.offered = [distinct(self.offered)]
+        return self.offered[0]
 
     def advance(self) -> ColumnSet:
         keys = self._offered_keys()
         self.offered, self._offered_rows, self.surely_offered = [], 0, 0
-        if self._runs and len(keys) and self._flags is None:
-            keys = self._unseen(keys)
+        if self._runs and self._flags is None:
+            self._table = self._table or KeyTable.of(*self._runs)
+            keys = self._table.add(keys).copy()
         if len(keys):
             self._size += len(keys)
             self._runs.append(keys)
         return self._rows(keys)
 
-    def _unseen(self, keys: Array) -> Array:
-        if self._sieve is None or self._size > self._sieve_capacity:
-            self._sieve_capacity = 4 * (self._size + len(keys))
-            self._sieve = Sieve(self._sieve_capacity // 2)
-            for run in self._runs:
-                self._sieve.add(run)
-        suspects, unseen = self._sieve.suspects(keys), np.ones(len(keys), dtype=bool)
-        suspected = keys.take(suspects)
-        for run in self._merged_runs():
-            unseen[suspects.compress(contains(run, suspected))] = False
-        keys = kept(keys, unseen)
-        self._sieve.add(keys)
-        return keys
-
     def _merged_runs(self) -> list[Array]:
-        """Merged only when they are read, and only past a few, since searching a run costs less than merging it."""
+        """Runs shrink geometrically, so that a row is merged, and indexed anew, only a few times."""
         runs = self._runs
         while len(runs) > 4:
             count, size = 1, len(runs[-1])
@@ -121,13 +102,13 @@ class GrowingColumns:
                 count, size = count + 1, size + len(runs[-count - 1])
             if count < 4:
                 break
-            merged = np.concatenate(runs[-count:])
-            merged.sort(kind="stable" if self._packer.wide else "quicksort")
-            runs[-count:] = [merged]
+            runs[-count:] = [np.concatenate(runs[-count:])]
         return runs
 
     def _rows(self, *runs: Array) -> ColumnSet:
-        return PackedSet(self._arity, [(self._packer, keys) for keys in runs], self._book)
+        packer = self._packer
+        size, pieces = sum(map(len, runs)), lambda: map(packer.unpack, runs)
+        return LazySet(self._arity, size, pieces, self._book, packer.bounds)
 
     def parts(self) -> list[ColumnSet]:
         """Each keeps its indexes for as long as its run stands."""
@@ -136,7 +117,7 @@ class GrowingColumns:
             return [rows for _, rows in self._parts.values()]
 
     def total(self) -> ColumnSet:
-        return self._rows(*self._runs or [self._offered_keys()[:0]])
+        return self._rows(*self._runs)
 
     def waiting(self) -> ColumnSet:
         return self._rows(self._offered_keys())

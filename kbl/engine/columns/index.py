@@ -6,30 +6,31 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kbl.engine.columns.keys import Array, Bounds, Columns, Packer, Sieve, run_starts, sorting_order
-
-CHUNK = 1 << 16
-"""Rows handled at a time: few enough to stay in the processor's cache."""
+from kbl.engine.columns.hashing import KeyTable
+from kbl.engine.columns.keys import CHUNK, Array, Bounds, Columns, Packer, sorting_order
 
 
 class KeyIndex:
-    """Rows in key order, and where each key's rows begin. Keys that lie close together index that table directly."""
+    """Rows in key order, and where each key's rows begin.
+
+    Each key has a slot: the key itself if the keys lie close together, and otherwise its number in a hash table.
+    Slot -1 stands for "no rows". Where every slot has one row, as in a table's column, slots are the row numbers.
+    """
 
     def __init__(self, keys: Columns, bounds: Sequence[Bounds]) -> None:
         self._packer = Packer(bounds)
-        packed = self._packer.pack(keys)
-        self._order = None if (packed[1:] >= packed[:-1]).all() else sorting_order(packed, self._packer.span)
-        packed = packed if self._order is None else packed.take(self._order)
-        firsts = np.flatnonzero(run_starts(packed))
-        self.unique = len(firsts) == len(packed)
-        self._keys: Array | None = packed.take(firsts)
-        self._starts = np.append(firsts, 0)
-        self._counts = np.append(np.diff(firsts, append=len(packed)), 0)
-        if self._packer.span <= 16 * len(packed) + 4096:
-            starts, counts = np.zeros((2, self._packer.span + 1), dtype=np.int32)
-            starts[self._keys], counts[self._keys] = self._starts[:-1], self._counts[:-1]
-            self._keys, self._starts, self._counts = None, starts, counts
-        self._sieve: Sieve | None = None
+        slots = self._packer.pack(keys)
+        self._table = None if self._packer.span <= 16 * len(slots) + 4096 else KeyTable.of(slots)
+        if self._table is None:
+            count = 1 + int(self._packer.key_of([high for _, high in bounds]))
+        else:
+            count = len(self._table.keys)
+            slots = np.arange(count) if count == len(slots) else self._table.find(slots)
+        self._order = None if (slots[1:] >= slots[:-1]).all() else sorting_order(slots, count)
+        counts = np.bincount(slots, minlength=count + 1).astype(np.int32)
+        self.unique = bool(counts.max() <= 1)
+        one_each = self.unique and count == len(slots)
+        self._spans = None if one_each else (np.cumsum(counts, dtype=np.int32) - counts, counts)
         self._sorted: dict[int, Array] = {}
 
     def in_key_order(self, position: int, column: Array) -> Array:
@@ -38,52 +39,38 @@ class KeyIndex:
         return self._sorted[position]
 
     def _slots(self, keys: Columns) -> Array:
-        """Each key's place in the tables, whose last place stands for "no rows"."""
         outside = None
         for column, (low, high) in zip(keys, self._packer.bounds, strict=True):
             if column.min() < low or column.max() > high:
                 beyond = (column < low) | (column > high)
                 outside = beyond if outside is None else outside | beyond
         slots = self._packer.pack(keys)
-        if self._keys is not None:
-            slots = self._search(self._keys, slots)
+        if self._table is not None:
+            slots = self._table.find(slots)
         if outside is not None:
-            np.putmask(slots, outside, len(self._counts) - 1)
-        return slots
-
-    def _search(self, known: Array, keys: Array) -> Array:
-        slots = np.full(len(keys), len(known))
-        suspects = np.arange(len(keys))
-        if len(keys) > 1000:
-            if self._sieve is None:
-                sieve = Sieve(2 * len(known))
-                sieve.add(known)
-                self._sieve = sieve
-            suspects = self._sieve.suspects(keys)
-            if len(known) > CHUNK and not self._packer.wide:  # searching in order stays in the cache
-                suspects = suspects.take(
-                    sorting_order(keys.take(suspects) & (self._packer.span - 1), self._packer.span)
-                )
-            keys = keys.take(suspects)
-        places = known.searchsorted(keys)
-        found = known.take(places, mode="clip") == keys
-        slots[suspects.compress(found)] = places.compress(found)
+            np.putmask(slots, outside, -1)
         return slots
 
     def counts(self, keys: Columns) -> Array:
-        return self._counts.take(self._slots(keys))
+        slots = self._slots(keys)
+        return (slots >= 0).astype(np.int32) if self._spans is None else self._spans[1].take(slots)
 
     def spans(self, keys: Columns) -> tuple[Array, Array]:
+        """Where the rows of each key begin, and how many there are."""
         slots = self._slots(keys)
-        return self._starts.take(slots), self._counts.take(slots)
+        if self._spans is None:
+            return slots, (slots >= 0).astype(np.int32)
+        return self._spans[0].take(slots), self._spans[1].take(slots)
 
     def span(self, codes: Sequence[int]) -> slice:
         """The rows of one key."""
         slot = self._packer.key_of(codes)
-        if slot is not None and self._keys is not None:
-            key, slot = slot, int(self._keys.searchsorted(slot))
-            slot = slot if slot < len(self._keys) and self._keys[slot] == key else None
-        return slice(0) if slot is None else slice(start := self._starts[slot], start + self._counts[slot])
+        if slot is None:
+            return slice(0)
+        if self._table is not None:
+            (slot,) = self._table.find(np.array([slot], self._table.keys.dtype))
+        start, count = (slot, slot >= 0) if self._spans is None else (self._spans[0][slot], self._spans[1][slot])
+        return slice(start, start + count)
 
     def pairs(self, keys: Columns) -> Iterator[tuple[Array | None, Array]]:
         """For each match, which key it is and which row in key order. None means every key, once."""
@@ -92,7 +79,7 @@ class KeyIndex:
             yield from expand(starts, counts)
         elif counts.all():
             yield None, starts
-        elif len(found := np.flatnonzero(counts)):
+        elif len(found := np.flatnonzero(counts > 0)):
             yield found, starts.take(found)
 
 
@@ -102,9 +89,11 @@ def expand(starts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
     shifts = starts - ends + counts
     first = done = 0
     while done < ends[-1]:
-        last = int(ends.searchsorted(done + 2 * CHUNK)) + 1
-        last = min(last, len(ends))
-        owners = np.repeat(np.arange(first, last), counts[first:last])
+        last = min(int(ends.searchsorted(done + CHUNK)) + 1, len(ends))
+        # The same as np.repeat, which takes four times as long when the counts are small.
+        owners = np.bincount(ends[first:last] - done)[:-1]
+        owners[0] += first
+        np.cumsum(owners, out=owners)
         rows = shifts.take(owners)
         rows += np.arange(done, done + len(owners))
         yield owners, rows

@@ -11,8 +11,8 @@ from kbl.analysis.core import Match, Positions, Reading, Reduce
 from kbl.engine.columns.calls import bind_results
 from kbl.engine.columns.coding import decode
 from kbl.engine.columns.frames import Frame, Live
-from kbl.engine.columns.index import CHUNK, expand
-from kbl.engine.columns.keys import Array, distinct_rows
+from kbl.engine.columns.index import expand
+from kbl.engine.columns.keys import CHUNK, Array, distinct_rows
 from kbl.engine.columns.relation import ColumnSet
 from kbl.logic.builtins import AGGREGATES
 from kbl.logic.terms import Var
@@ -55,9 +55,7 @@ def join(goal: Match, parts: Sequence[ColumnSet], frame: Frame, live: Live) -> I
         elif any(var in live for var in frame.columns):
             pairs = expand(np.zeros(frame.size, dtype=np.int64), np.full(frame.size, len(part)))
         else:
-            for start in range(0, len(part), CHUNK):
-                chunk = {var: column[start : start + CHUNK] for var, column in columns.items()}
-                yield Frame(min(CHUNK, len(part) - start), chunk, frame.book)
+            yield from Frame(len(part), columns, frame.book).split(1 + len(part) // CHUNK)
             continue
         for left, right in pairs:
             joined = frame.taking(left, live)

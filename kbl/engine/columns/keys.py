@@ -17,20 +17,13 @@ Bounds: TypeAlias = tuple[int, int]
 # every temporary array, which otherwise takes half the time. The block is never touched, so it costs nothing.
 np.empty(16 << 20, dtype=np.uint8)
 
-_MIXER = np.int64(-7046029254386353131)  # 2⁶⁴ divided by the golden ratio
-_HASH_BITS = 34
+CHUNK = 1 << 16
+"""Rows handled at a time: few enough to stay in the processor's cache."""
 
 
-def _words_of(keys: Array) -> Array:
-    return keys.view(">i8").reshape(len(keys), keys.itemsize // 8)
-
-
-def hashes(keys: Array, bits: int) -> Array:
-    mixed = np.multiply(_words_of(keys)[:, 0] if keys.dtype.kind == "S" else keys, _MIXER, dtype=np.int64).view(
-        np.uint64
-    )
-    mixed >>= np.uint64(64 - bits)
-    return mixed.view(np.int64)
+def words_of(keys: Array) -> Sequence[Array]:
+    """The integers that the keys are made of."""
+    return list(keys.view(">i8").reshape(len(keys), keys.itemsize // 8).T) if keys.dtype.kind == "S" else [keys]
 
 
 def bounds_of(column: Array) -> Bounds:
@@ -38,7 +31,7 @@ def bounds_of(column: Array) -> Bounds:
 
 
 class Packer:
-    """A row too wide for one integer becomes a byte string of several, led by their hash."""
+    """A row too wide for one integer becomes a byte string of several."""
 
     def __init__(self, bounds: Sequence[Bounds]) -> None:
         self.bounds = list(bounds)
@@ -67,13 +60,10 @@ class Packer:
     def pack(self, columns: Columns) -> Array:
         if not self.wide:
             return self._word(columns, self._words[0])
-        words = np.empty((len(columns[0]), 1 + len(self._words)), dtype=">i8")
-        mixed: Any = 0
-        for number, positions in enumerate(self._words, 1):
-            word = words[:, number] = self._word(columns, positions)
-            mixed = (word ^ mixed ^ (mixed >> 29)) * _MIXER
-        words[:, 0] = hashes(mixed, _HASH_BITS)
-        return words.view(f"S{words.strides[0]}").ravel()
+        words = np.empty((len(columns[0]), len(self._words)), dtype=">i8")
+        for number, positions in enumerate(self._words):
+            words[:, number] = self._word(columns, positions)
+        return words.view(f"S{8 * len(self._words)}").ravel()
 
     def key_of(self, codes: Sequence[int]) -> Any:
         """The key of one row, or None if it is out of bounds."""
@@ -85,9 +75,8 @@ class Packer:
         return self.pack([np.array([code]) for code in codes])[0] if self.wide else self._type(key)
 
     def unpack(self, keys: Array) -> list[Array]:
-        words = _words_of(keys).T[1:] if self.wide else [keys]
         columns = []
-        for word, positions in zip(words, self._words, strict=True):
+        for word, positions in zip(words_of(keys), self._words, strict=True):
             shift = sum(self._bits[position] for position in positions)
             for position in positions:
                 shift -= self._bits[position]
@@ -114,20 +103,8 @@ def kept(array: Array, mask: Array) -> Array:
 
 def sorted_distinct(keys: Array) -> Array:
     """May sort `keys` in place."""
-    if keys.dtype.kind != "S":
-        keys.sort()
-        return kept(keys, run_starts(keys))
-    # Byte strings are slow to sort, so only those with the same leading hash are compared as such.
-    leading = _words_of(keys)[:, 0].astype(np.int64)
-    order = sorting_order(leading, 1 << _HASH_BITS)
-    keys, alone = keys.take(order), run_starts(leading.take(order))
-    alone[:-1] &= alone[1:]
-    if alone.all():
-        return keys
-    tied = np.flatnonzero(~alone)
-    keys[tied] = ordered = np.sort(keys.take(tied))
-    alone[tied] = run_starts(ordered)
-    return kept(keys, alone)
+    keys.sort()
+    return kept(keys, run_starts(keys))
 
 
 def sorting_order(keys: Array, span: int) -> Array:
@@ -141,26 +118,6 @@ def sorting_order(keys: Array, span: int) -> Array:
     tagged.sort()
     tagged &= (1 << bits) - 1
     return tagged
-
-
-def contains(ordered: Array, keys: Array) -> Array:
-    """For each key, whether the sorted, non-empty array has it."""
-    return ordered.take(ordered.searchsorted(keys), mode="clip") == keys  # type: ignore[no-any-return]
-
-
-class Sieve:
-    """A flag for each hash. It tells most absent keys at a glance, so that only the rest need be searched for."""
-
-    def __init__(self, capacity: int) -> None:
-        self._bits = (6 * capacity).bit_length()
-        self._flags = np.zeros(1 << self._bits, dtype=bool)
-
-    def add(self, keys: Array) -> None:
-        self._flags[hashes(keys, self._bits)] = True
-
-    def suspects(self, keys: Array) -> Array:
-        """The positions of the keys that may have been added."""
-        return np.flatnonzero(self._flags.take(hashes(keys, self._bits)))
 
 
 def distinct_rows(columns: Columns) -> tuple[list[Array], Array]:

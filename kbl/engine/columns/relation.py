@@ -13,13 +13,21 @@ import numpy as np
 from kbl.analysis.core import Positions
 from kbl.engine.codebook import Codebook
 from kbl.engine.columns.coding import decode, encode
-from kbl.engine.columns.index import CHUNK, KeyIndex
-from kbl.engine.columns.keys import Array, Bounds, Columns, Packer, bounds_of, sorted_distinct
+from kbl.engine.columns.hashing import KeyTable
+from kbl.engine.columns.index import KeyIndex
+from kbl.engine.columns.keys import CHUNK, Array, Bounds, Columns, Packer, bounds_of, sorted_distinct
 from kbl.engine.relations import Index, Patched, Relation, group_into
 from kbl.logic.terms import Row
 
 _SCANS = 64
 """Scanning a column this many times costs about as much as sorting it once."""
+
+
+def distinct(parts: Sequence[Array]) -> Array:
+    """May reorder a part. Integers are quicker to sort than to hash; byte strings are not."""
+    if parts[0].dtype.kind == "S":
+        return KeyTable.of(*parts).keys
+    return sorted_distinct(np.concatenate(parts) if len(parts) > 1 else parts[0])
 
 
 class ColumnSet:
@@ -33,7 +41,7 @@ class ColumnSet:
     def of_repeating(cls, arity: int, columns: Columns, book: Codebook) -> ColumnSet:
         """From columns in which a row may stand more than once."""
         packer = Packer([bounds_of(column) for column in columns])
-        return cls(arity, packer.unpack(sorted_distinct(packer.pack(columns))), book, packer.bounds)
+        return cls(arity, packer.unpack(distinct([packer.pack(columns)])), book, packer.bounds)
 
     def memo(self) -> dict[Any, Any]:
         return self._memo
@@ -45,6 +53,10 @@ class ColumnSet:
 
     def __len__(self) -> int:
         return len(self.columns[0])
+
+    def pieces(self) -> Iterable[Columns]:
+        """All the rows, in one or more sets of columns."""
+        return [self.columns]
 
     def rows(self, which: Any) -> Iterator[Row]:
         decoded = [decode(column[which], self.book) for column in self.columns]
@@ -85,46 +97,63 @@ class ColumnSet:
     def keeping(self, mask: Array) -> ColumnSet:
         return self if mask.all() else ColumnSet(self.arity, [c.compress(mask) for c in self.columns], self.book)
 
+    def with_key(self, positions: Positions, codes: Sequence[int]) -> Columns:
+        """The rows that have these codes. Scans for them until the scans have cost as much as an index would."""
+        scans = self._memo["scans", positions] = self._memo.get(("scans", positions), 0) + 1
+        if not len(self) or (scans <= _SCANS and ("key", positions) not in self._memo):
+            masks = [self.columns[position] == code for position, code in zip(positions, codes, strict=True)]
+            rows = np.flatnonzero(masks[0] if len(masks) == 1 else np.logical_and.reduce(masks))
+            return [column.take(rows) for column in self.columns]
+        index = self.by_key(positions)
+        span = index.span(codes)
+        return [index.in_key_order(*pair)[span] for pair in enumerate(self.columns)]
+
     def where(self, constants: tuple[tuple[int, int], ...], repeats: tuple[tuple[int, int], ...] = ()) -> ColumnSet:
         """The rows with given codes at some positions, and equal codes at some pairs of positions."""
 
         def select() -> ColumnSet:
-            masks = [self.columns[position] == code for position, code in constants]
-            return self.keeping(np.logical_and.reduce(masks + [self.columns[a] == self.columns[b] for a, b in repeats]))
+            rows = ColumnSet(self.arity, self.with_key(*zip(*constants, strict=True)), self.book) if constants else self
+            masks = [rows.columns[a] == rows.columns[b] for a, b in repeats]
+            return rows.keeping(np.logical_and.reduce(masks)) if masks else rows
 
         return self._cached(("where", constants, repeats), select) if constants or repeats else self
 
 
-class PackedSet(ColumnSet):
-    """Disjoint arrays of keys, which are unpacked only if someone reads the columns."""
+class LazySet(ColumnSet):
+    """Rows in some more compact form. `pieces` turns them into columns, if someone reads those."""
 
-    def __init__(self, arity: int, packed: Sequence[tuple[Packer, Array]], book: Codebook) -> None:
-        self.arity, self.book, self._packed = arity, book, packed
-        self._size = sum(len(keys) for _, keys in packed)
-        self._memo = {("bounds", i): pair for i, pair in enumerate(packed[0][0].bounds)} if len(packed) == 1 else {}
-
-    @classmethod
-    def joining(cls, parts: Sequence[Relation], arity: int, book: Codebook) -> PackedSet:
-        """For disjoint parts."""
-        packed: list[tuple[Packer, Array]] = []
-        for part in parts:
-            if isinstance(part, PackedSet) and part._packed:
-                packed += part._packed
-            else:
-                columns = as_columns(part, arity, book).columns
-                packed.append((packer := Packer(list(map(bounds_of, columns))), packer.pack(columns)))
-        return cls(arity, packed, book)
+    def __init__(
+        self,
+        arity: int,
+        size: int,
+        pieces: Callable[[], Iterable[Columns]],
+        book: Codebook,
+        bounds: Sequence[Bounds] = (),
+    ) -> None:
+        self.arity, self.book, self._size = arity, book, size
+        self._pieces: Callable[[], Iterable[Columns]] | None = pieces
+        self._memo = {("bounds", position): pair for position, pair in enumerate(bounds)}
 
     def __len__(self) -> int:
         return self._size
 
+    def pieces(self) -> Iterable[Columns]:
+        pieces = self._pieces
+        return pieces() if pieces else super().pieces()
+
     def __getattr__(self, name: str) -> Columns:
         if name != "columns":
             raise AttributeError(name)
-        if parts := [packer.unpack(keys) for packer, keys in self._packed]:
-            self.columns = parts[0] if len(parts) == 1 else list(map(np.concatenate, zip(*parts, strict=True)))
-            self._packed = ()
-        return self.columns
+        columns, done = [np.empty(self._size, dtype=np.int32) for _ in range(self.arity or 1)], 0
+        for piece in self.pieces():
+            if len(piece[0]) == self._size:
+                columns = list(piece)
+                break
+            for column, codes in zip(columns, piece, strict=True):
+                column[done : done + len(codes)] = codes
+            done += len(piece[0])
+        self.columns, self._pieces = columns, None
+        return columns
 
 
 class _LazyIndex:
@@ -149,13 +178,8 @@ class _LazyIndex:
         codes: list[Any] = [relation.book.find(value) for value in values]
         if None in codes:
             return []
-        if len(self._groups) < _SCANS and ("key", self._positions) not in relation.memo():
-            masks = [relation.columns[position] == code for position, code in zip(self._positions, codes, strict=True)]
-            return list(relation.rows(np.flatnonzero(np.logical_and.reduce(masks))))
-        index = relation.by_key(self._positions)
-        span, value = index.span(codes), relation.book.value
-        columns = (map(value, index.in_key_order(*pair)[span].tolist()) for pair in enumerate(relation.columns))
-        return list(zip(*columns, strict=True))
+        columns, value = relation.with_key(self._positions, codes), relation.book.value
+        return list(zip(*(map(value, column.tolist()) for column in columns), strict=True))
 
 
 def as_columns(rows: Collection[Row], arity: int, book: Codebook) -> ColumnSet:

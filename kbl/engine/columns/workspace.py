@@ -10,7 +10,7 @@ from kbl.engine.codebook import Codebook
 from kbl.engine.columns.executor import PlanRun
 from kbl.engine.columns.frames import Frame
 from kbl.engine.columns.growing import GrowingColumns
-from kbl.engine.columns.index import CHUNK
+from kbl.engine.columns.keys import CHUNK
 from kbl.engine.columns.relation import ColumnSet, as_columns
 from kbl.engine.columns.threads import CORES, for_each
 from kbl.engine.relations import Relation
@@ -54,14 +54,19 @@ class ColumnWorkspace:
         return lambda delta: self._run(runs, delta, len(delta) * 2)
 
     def _run(self, runs: Sequence[PlanRun], delta: ColumnSet | None, cost: float) -> None:
+        threads = self._threads if cost > 4 * CHUNK else 1
+        # One chunk of first bindings may lead to all the work, and the threads need something to share.
+        parts = 2 * threads if threads > 1 and len(runs) == 1 and cost > 16 * CHUNK else 1
+
         def tasks() -> Iterator[tuple[PlanRun, Frame]]:
             for run in runs:
                 try:
-                    yield from ((run, frame) for frame in run.starts(delta))
+                    for frame in run.starts(delta):
+                        yield from ((run, part) for part in frame.split(parts))
                 except FAULTS as fault:
                     raise Fault(run.rule.source) from fault
 
-        for_each(tasks(), lambda task: self._finish(*task), self._threads if cost > 4 * CHUNK else 1)
+        for_each(tasks(), lambda task: self._finish(*task), threads)
 
     def _finish(self, run: PlanRun, start: Frame) -> None:
         head = self.growing[run.rule.head]
