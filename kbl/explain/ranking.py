@@ -9,8 +9,7 @@ import numpy as np
 
 from kbl.engine.codebook import Codebook
 from kbl.engine.columns.coding import decode
-from kbl.engine.columns.index import CHUNK
-from kbl.engine.columns.keys import Array, Packer, distinct_rows, sorted_distinct
+from kbl.engine.columns.keys import CHUNK, Array, Packer, distinct_rows, sorted_distinct
 from kbl.engine.columns.relation import as_columns
 from kbl.logic.terms import Row, Value
 from kbl.logic.values import sort_key

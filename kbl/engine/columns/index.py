@@ -30,7 +30,7 @@ class KeyIndex:
         counts = np.bincount(slots, minlength=count + 1).astype(np.int32)
         self.unique = bool(counts.max() <= 1)
         one_each = self.unique and count == len(slots)
-        self._spans = None if one_each else (np.cumsum(counts, dtype=np.int32) - counts, counts)
+        self._spans = None if one_each else ((np.cumsum(counts, dtype=np.int32) - counts) * (counts > 0), counts)
         self._sorted: dict[int, Array] = {}
 
     def in_key_order(self, position: int, column: Array) -> Array:
@@ -56,7 +56,7 @@ class KeyIndex:
         return (slots >= 0).astype(np.int32) if self._spans is None else self._spans[1].take(slots)
 
     def spans(self, keys: Columns) -> tuple[Array, Array]:
-        """Where the rows of each key begin, and how many there are."""
+        """Where the rows of each key begin, and how many there are. A key without rows gets some row's number."""
         slots = self._slots(keys)
         if self._spans is None:
             return slots, (slots >= 0).astype(np.int32)

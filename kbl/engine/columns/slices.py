@@ -15,9 +15,9 @@ from kbl.analysis.stages import Stage
 from kbl.engine.columns.bits import GrowingBits, words_for
 from kbl.engine.columns.keys import CHUNK, Columns, distinct_rows, sorting_order
 from kbl.engine.columns.relation import ColumnSet, LazySet, as_columns
-from kbl.engine.columns.threads import for_each
 from kbl.engine.relations import Relation
 from kbl.engine.rows.codegen import Relations
+from kbl.logic.threads import for_each
 
 _ROUND = CHUNK // 2
 """The new rows that a slice should have in an average round."""

@@ -12,12 +12,12 @@ from kbl.engine.columns.frames import Frame
 from kbl.engine.columns.growing import GrowingColumns
 from kbl.engine.columns.keys import CHUNK
 from kbl.engine.columns.relation import ColumnSet, as_columns
-from kbl.engine.columns.threads import CORES, for_each
 from kbl.engine.relations import Relation
 from kbl.engine.rows.codegen import Relations
 from kbl.engine.staged import Planned
 from kbl.logic.builtins import FAULTS
 from kbl.logic.formulas import Pred
+from kbl.logic.threads import CORES, for_each
 
 
 class ColumnWorkspace:
