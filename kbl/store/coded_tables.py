@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from kbl.engine.codebook import LARGEST_OWN_CODE, Codebook
+from kbl.engine.codebook import Codebook
+from kbl.engine.columns.coding import encode_distinct, encode_numbers
 from kbl.engine.columns.keys import Array
 from kbl.engine.columns.relation import ColumnSet
 from kbl.logic.formulas import Pred
-from kbl.logic.terms import Value
 from kbl.store.draft import Draft
 from kbl.store.history import Batch
 from kbl.tables.arrays import Numbers, as_array
@@ -63,15 +63,7 @@ def add_coded_rows(draft: Draft, pred: Pred, table: Table, columns: Sequence[Col
 
 
 def _codes(column: Column, book: Codebook) -> Array:
-    return _encoded(column.values, book).take(as_array(column.codes))
-
-
-def _encoded(distinct: Sequence[Value], book: Codebook) -> Array:
-    whole = isinstance(distinct, Numbers) and distinct.array.dtype.kind != "f"
-    if whole and (array := np.asarray(distinct))[0] >= 0 and array[-1] <= LARGEST_OWN_CODE:
-        return array.astype(np.int32)
-    values, known = list(distinct), len(book.values)
-    book.enter(values)
-    if book.values[known : known + len(values)] == values:  # all were new, as keys are, and so got codes in a row
-        return ~np.arange(known, known + len(values), dtype=np.int32)
-    return np.fromiter(map(book.codes.get, values, values), np.int32, len(values))
+    values = column.values
+    in_bulk = type(values) is Numbers and (not values.has_point or values.array.dtype == np.float64)
+    codes = encode_numbers(np.asarray(values), book) if in_bulk else encode_distinct(list(values), book)
+    return codes[as_array(column.codes)]

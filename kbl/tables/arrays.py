@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from kbl.logic.terms import Number
-from kbl.logic.values import canonical_number
+from kbl.logic.values import canonical_number, parse_number
 from kbl.tables.table import Column, Integers
 
 Array = np.ndarray[Any, Any]
+
+_WORTH_THREADS = 700_000
 
 
 class Numbers(Sequence[Number]):
@@ -31,8 +34,12 @@ class Numbers(Sequence[Number]):
         found = self.array[position]
         return Numbers(found) if found.ndim else canonical_number(Decimal(str(found)))
 
+    @property
+    def has_point(self) -> bool:
+        return bool(self.array.dtype.kind == "f")
+
     def __iter__(self) -> Iterator[Number]:
-        if self.array.dtype.kind != "f":
+        if not self.has_point:
             whole: list[int] = self.array.tolist()
             return iter(whole)
         spellings = map(repr, self.array.tolist()) if self.array.dtype == np.float64 else map(str, self.array)
@@ -40,6 +47,43 @@ class Numbers(Sequence[Number]):
         for position in np.flatnonzero(self.array == np.floor(self.array)).tolist():
             numbers[position] = int(numbers[position])
         return iter(numbers)
+
+
+class SpelledNumbers(Numbers):
+    """With more digits than a float has. The floats only put them in order."""
+
+    def __init__(self, array: Array, spellings: Array) -> None:
+        self.array, self._spellings = array, spellings
+
+    @classmethod
+    def of(cls, floats: Column, spellings: Array) -> SpelledNumbers | None:
+        """`floats` has a row for each spelling. None if two different numbers have become one float."""
+        kept = np.empty(len(floats.values), dtype=spellings.dtype)
+        kept[floats.codes] = spellings
+        twins = np.flatnonzero(kept.take(floats.codes) != spellings)
+        same = _exactly(spellings.take(twins)) == _exactly(kept.take(floats.codes.take(twins)))
+        return cls(np.asarray(floats.values), kept) if same else None
+
+    def __getitem__(self, position: Any) -> Any:
+        found = self._spellings[position]
+        return SpelledNumbers(self.array[position], found) if found.ndim else parse_number(found.decode())
+
+    def __iter__(self) -> Iterator[Number]:
+        return iter(_exactly(self._spellings))
+
+
+def _exactly(spellings: Array) -> list[Number]:
+    return list(map(parse_number, map(bytes.decode, spellings.tolist())))
+
+
+def each_column(convert: Callable[[Any], Column], parts: Sequence[Any], rows: int) -> list[Column]:
+    """NumPy and polars let go of the interpreter's lock, so each core can take a column."""
+    if rows < _WORTH_THREADS:
+        return list(map(convert, parts))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(convert, parts))
 
 
 def as_array(integers: Integers) -> Array:
@@ -66,9 +110,15 @@ def _coded(cells: Array) -> tuple[Array, Array]:
     if cells.dtype.kind != "f" and len(cells):
         low, high = int(cells.min()), int(cells.max())
         if high - low < 8 * len(cells) and high < 2**63:  # a table of flags is several times quicker than a sort
-            offsets = cells.astype(np.int64, copy=False) - low
+            offsets = np.subtract(cells, low, dtype=np.int32 if cells.itemsize < 4 else None)
             present = np.zeros(high - low + 1, dtype=bool)
             present[offsets] = True
-            return np.flatnonzero(present) + low, (np.cumsum(present, dtype=np.int32) - 1).take(offsets)
+            distinct = np.flatnonzero(present)
+            if len(distinct) < len(present):
+                positions = np.empty(len(present), dtype=np.int32)
+                positions[distinct] = np.arange(len(distinct), dtype=np.int32)
+                offsets = positions[offsets]
+            distinct += low
+            return distinct, offsets.astype(np.int32, copy=False)
     distinct, codes = np.unique(cells, return_inverse=True)
     return distinct, codes.astype(np.int32)

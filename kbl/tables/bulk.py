@@ -7,113 +7,109 @@ say what is wrong with it.
 from __future__ import annotations
 
 import re
-from decimal import Decimal
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kbl.tables.arrays import number_column
-from kbl.tables.numerals import EITHER_WAY
+from kbl.tables.arrays import Array, each_column
+from kbl.tables.spans import Spans, column_of
 from kbl.tables.table import Column, Integers
 
-if TYPE_CHECKING:
-    import polars as pl
-
-Split = tuple[list[Column], Integers]
-
-POLARS_FROM = 6_000_000
-_WIDEST = 1000
-"""With more columns, the pattern of a row is too large to compile."""
-_EXACT_DIGITS = 15
-"""A float keeps any decimal of this many digits."""
+CHUNK = 1 << 17
+_LINE_FEED, _SPACE, _QUOTE = b'\n "'
+_SPACE_BYTES = set("".join(filter(str.isspace, map(chr, range(0x3001)))).encode())
 
 
-def split_regular(body: bytes, separator: str, numeric: list[bool], first_line: int) -> Split | None:
-    """The columns, and each row's line. `body` ends in a line feed. `numeric` says which columns may be numbers."""
-    width = len(numeric)
-    if columns := _whole_numbers(body, separator.encode(), width) or _unquoted(body, separator, width):
-        return columns, range(first_line, first_line + len(columns[0].codes))
-    import polars as pl
-
-    from kbl.tables.frames import in_parallel, polars_text
-
-    rows = _rows(body, separator, width)
-    if rows is None:
+def split_regular(
+    data: bytes, start: int, separator: str, numeric: Sequence[bool], first_line: int
+) -> tuple[list[Column], Integers] | None:
+    """The columns from byte `start` on, and each row's line. `numeric` says which columns may be numbers."""
+    found = b"\0" not in data and len(data) < 2**31 and _borders(data, start, ord(separator), len(numeric), first_line)
+    if not found:
         return None
-    schema = dict.fromkeys(map(str, range(width)), pl.String)
-    try:
-        frame = pl.read_csv(body, has_header=False, separator=separator, schema=schema).filter(~rows["empty"])
-    except pl.exceptions.PolarsError:
+    (borders, lines), quoted = found, b'"' in data
+
+    def column(position: int) -> Column:
+        starts = borders[position] + 1
+        lengths = borders[position + 1] - starts
+        if quoted:
+            inside = np.frombuffer(data, np.uint8).take(starts, mode="clip") == _QUOTE
+            starts += inside
+            lengths -= 2 * inside.view(np.int8)
+        return column_of(Spans(data, starts, lengths), numeric[position])
+
+    return each_column(column, range(len(numeric)), len(lines)), lines
+
+
+def _borders(data: bytes, start: int, separator: int, width: int, first_line: int) -> tuple[Array, Integers] | None:
+    """Where each row's cells are divided, from the line feed before it to the one after, and each row's line."""
+    most = min(data.count(b"\n", start), (len(data) - start) // width) + 1
+    borders, lines = np.empty((width + 1, most), dtype=np.int32), np.empty(most, dtype=np.int32)
+    rows = 0
+    for begin, end in _chunks(data, start):
+        text = b"".join([b"\n", memoryview(data)[begin:end], b"\n" * (data[end - 1] != _LINE_FEED)])
+        if not (found := _rows(text, separator, width)):
+            return None
+        own, own_lines, line_count = found
+        np.add(own, begin - 1, out=borders[:, rows : rows + len(own_lines)], casting="unsafe")
+        lines[rows : rows + len(own_lines)] = own_lines + first_line
+        rows, first_line = rows + len(own_lines), first_line + line_count
+    if not rows:
         return None
-
-    def column(series: pl.Series) -> Column:
-        return (numeric[int(series.name)] and _plain_numbers(series)) or polars_text(series, "spelled")
-
-    return in_parallel(column, frame), rows.filter(~pl.col("empty"))["index"].to_numpy() + first_line
+    unbroken = range(lines[0], lines[rows - 1] + 1)
+    return borders[:, :rows], unbroken if len(unbroken) == rows else lines[:rows]
 
 
-def _rows(body: bytes, separator: str, width: int) -> pl.DataFrame | None:
-    """The `index` of each row's first line, and whether it is `empty`. polars would pad a short row in silence."""
-    import polars as pl
-
-    rows, text = pl.read_lines(body, name="text").with_row_index(), pl.col("text").str
-    closed = rows["text"].str.count_matches('"', literal=True).cum_sum() % 2 == 0 if b'"' in body else None
-    if closed is not None and not closed.all():  # a quoted cell goes on over several lines
-        row_numbers = closed.shift(fill_value=True).cum_sum().alias("row")
-        rows = rows.group_by(row_numbers, maintain_order=True).agg(pl.first("index"), text.join("\n"))
-    mark = f"\\x{ord(separator):02x}"
-    cell = rf'(?:[^"\n{mark}]*|"(?:[^"]|"")*")'
-    rows = rows.select(
-        "index",
-        regular=text.contains(rf"^{cell}(?:{mark}{cell}){{{width - 1}}}$" if width < _WIDEST else "^$"),
-        empty=text.contains(rf'^(?:[\s{mark}]|"\s*"(?:{mark}|$))*$'),
-    )
-    return rows if (rows["regular"] | rows["empty"]).all() else None
+def _chunks(data: bytes, start: int) -> Iterator[tuple[int, int]]:
+    """Each ends with a row: after a line feed that stands outside quotes."""
+    while start < len(data):
+        end = data.find(b"\n", start + CHUNK) + 1 or len(data)
+        unclosed = data.find(b'"', start, end) >= 0 and data.count(b'"', start, end) % 2
+        while unclosed and end < len(data):
+            closing = data.find(b'"', end) + 1 or len(data)
+            end, before = data.find(b"\n", closing) + 1 or len(data), end
+            unclosed ^= data.count(b'"', before, end) % 2
+        yield start, end
+        start = end
 
 
-def _whole_numbers(body: bytes, separator: bytes, width: int) -> list[Column] | None:
-    """A file of nothing else, as graphs are kept, is read in less time than polars takes to import."""
-    row = separator * (width - 1) + b"\n"
-    if body[:200].translate(None, b"0123456789" + row):
+def _rows(text: bytes, separator: int, width: int) -> tuple[Array, Array, int] | None:
+    """Of a chunk between line feeds: the borders and lines of the rows that are not empty, and its count of lines."""
+    chunk = np.frombuffer(text, np.uint8)
+    feeds = chunk == _LINE_FEED
+    dividing = feeds | (chunk == separator)
+    if b'"' in text and not _keep_unquoted(dividing, chunk):
         return None
-    skeleton = body.translate(None, b"0123456789")
-    rows = len(skeleton) // width
-    spaced = b" " + body.translate(bytes.maketrans(separator + b"\n", b"  "))
-    if skeleton != row * rows or b"  " in spaced or re.search(rb" 0\d", spaced):
+    borders = np.flatnonzero(dividing)
+    if separator == _SPACE and (np.diff(borders) == 1).any():  # several spaces are one separator
         return None
-    cells = np.fromstring(spaced, dtype=np.int64, sep=" ").reshape(rows, width)
-    return [number_column("", column) for column in cells.T] if cells.max() < 10**18 else None
-
-
-def _unquoted(body: bytes, separator: str, width: int) -> list[Column] | None:
-    """A file of moderate size with no quote and no empty row is also split in less time, and less memory."""
-    if len(body) > POLARS_FROM or b'"' in body:
+    breaks = np.flatnonzero(feeds.take(borders))
+    ends, line_count = borders.take(breaks), int(np.count_nonzero(feeds)) - 1
+    lines = np.arange(line_count) if len(ends) > line_count else np.flatnonzero(feeds).searchsorted(ends[:-1])
+    firsts, sizes = breaks[:-1], np.diff(breaks)
+    if empty := _empty_rows(text, ends, separator):
+        firsts, sizes, lines = (np.delete(each, empty) for each in (firsts, sizes, lines))
+    if (sizes != width).any():
         return None
-    row = separator.encode() * (width - 1) + b"\n"
-    skeleton = body.translate(None, bytes(set(range(256)) - {ord(separator), ord("\n")}))
-    text = body.decode()
-    if skeleton != row * (len(skeleton) // width) or re.search(rf"\n[\s{re.escape(separator)}]*?\n", "\n" + text):
-        return None
-    cells = text[:-1].replace("\n", separator).split(separator)
-    return [Column.of("", cells[position::width], "spelled") for position in range(width)]
+    return borders.take(np.arange(width + 1)[:, None] + firsts), lines, line_count
 
 
-def _plain_numbers(series: pl.Series) -> Column | None:
-    """The column as `inference` would read it, if each cell is a number that a machine word holds exactly."""
-    import polars as pl
+def _keep_unquoted(borders: Array, chunk: Array) -> bool:
+    """Clears the borders inside quotes. Says whether each quote begins a cell, ends one, or is doubled."""
+    is_quote = chunk == _QUOTE
+    quotes, may_touch = np.flatnonzero(is_quote), borders | is_quote
+    borders &= ~np.logical_xor.accumulate(is_quote)
+    return bool(len(quotes) % 2 == 0 and may_touch[quotes[::2] - 1].all() and may_touch[quotes[1::2] + 1].all())
 
-    from kbl.tables.frames import polars_column
 
-    plain = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?$"
-    if not series.head(20).str.contains(plain).all() or not series.str.contains(plain).all():
-        return None
-    whole = series.cast(pl.Int64, strict=False)
-    if whole.null_count() == series.null_count():
-        return polars_column(whole)
-    pointed = series.filter(series.str.contains(".", literal=True))
-    if all(part.str.contains(f"^{EITHER_WAY}$").all() for part in (pointed.head(20), pointed)):
-        return None
-    floats = series.cast(pl.Float64)
-    long = series.filter(series.str.len_bytes() > _EXACT_DIGITS)
-    rounded = long.filter(long != long.cast(pl.Float64).cast(pl.String))
-    return polars_column(floats) if all(Decimal(cell) == Decimal(repr(float(cell))) for cell in rounded) else None
+def _empty_rows(text: bytes, ends: Array, separator: int) -> list[int]:
+    """Nearly every other row shows that it is filled by one of its first or last bytes."""
+    chunk, rows = np.frombuffer(text, np.uint8), np.arange(len(ends) - 1)
+    may_be_blank = np.zeros(256, dtype=bool)
+    may_be_blank[[*_SPACE_BYTES, separator, _QUOTE]] = True
+    for borders, offset in (ends[:-1], 1), (ends[1:], -1), (ends[:-1], 2), (ends[1:], -2):
+        rows = rows[may_be_blank.take(chunk.take(borders.take(rows) + offset, mode="clip"))]
+    rows = np.append(rows, np.flatnonzero(np.diff(ends) == 1))  # too short to have a second byte
+    mark = re.escape(chr(separator))
+    is_blank = re.compile(rf'(?:[\s{mark}]|"\s*+"(?:{mark}|$))*+').fullmatch
+    return [row for row in rows.tolist() if is_blank(text[ends[row] : ends[row + 1]].decode())]

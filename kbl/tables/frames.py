@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import io
-import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kbl.logic.errors import InputError, Place, Source
-from kbl.tables.arrays import number_column
+from kbl.tables.arrays import each_column, number_column
 from kbl.tables.records import object_column
-from kbl.tables.table import Column, Form
+from kbl.tables.table import Column
 
 if TYPE_CHECKING:
     import polars as pl
-
-_WORTH_THREADS = 20_000
 
 
 def frame_columns(frame: Any) -> list[Column]:
@@ -27,15 +22,8 @@ def frame_columns(frame: Any) -> list[Column]:
         levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
         series = [*((level, frame.index.get_level_values(level)) for level in levels), *frame.items()]
         return [_pandas_column(str(name), cells) for name, cells in series]
-    return in_parallel(polars_column, frame.lazy().collect())
-
-
-def in_parallel(convert: Callable[[pl.Series], Column], frame: pl.DataFrame) -> list[Column]:
-    """polars and NumPy let go of the interpreter's lock, so each core can take a column."""
-    if frame.height < _WORTH_THREADS:
-        return list(map(convert, frame))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(convert, frame))
+    frame = frame.lazy().collect()
+    return each_column(polars_column, frame.get_columns(), frame.height)
 
 
 def parquet_columns(source: Source, data: bytes) -> list[Column]:
@@ -56,14 +44,14 @@ def polars_column(series: pl.Series) -> Column:
         empty = series.is_null().to_numpy() if series.has_nulls() else None
         return number_column(series.name, series.fill_null(0).to_numpy(), empty)
     if dtype in (pl.String, pl.Categorical, pl.Enum):
-        return polars_text(series.cast(pl.String), "objects")
+        return _polars_text(series.cast(pl.String))
     if dtype.is_nested() or dtype in (pl.Object, pl.Null):
         return object_column(series.name, series.to_list())
     codes = series.rank("dense").cast(pl.Int32).fill_null(0).to_numpy() - 1
     return Column(series.name, series.drop_nulls().unique().sort().to_list(), codes, "objects")
 
 
-def polars_text(series: pl.Series, form: Form) -> Column:
+def _polars_text(series: pl.Series) -> Column:
     import polars as pl
 
     distinct = series.drop_nulls().unique(maintain_order=True)
@@ -71,7 +59,7 @@ def polars_text(series: pl.Series, form: Form) -> Column:
         codes = np.arange(len(series), dtype=np.int32)
     else:
         codes = series.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-    return Column(series.name, distinct.to_list(), codes, form)
+    return Column(series.name, distinct.to_list(), codes, "objects")
 
 
 def _pandas_column(name: str, series: Any) -> Column:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
+from operator import methodcaller
 from typing import Any
 
 from kbl.logic.errors import InputError, raise_errors
@@ -34,8 +35,8 @@ def typed(table: Table, declared: Declared, as_facts: bool = False) -> Table:
     @cache
     def marks() -> set[str | None]:
         spelled = (column.values for column in table.columns if column.form == "spelled")
-        split_in_bulk = (value for column in table.columns if column.form == "values" for value in column.values[:1000])
-        return {*map(numerals.proven_mark, spelled), *("." for value in split_in_bulk if value % 1)} - {None}
+        pointed = ("." for column in table.columns if getattr(column.values, "has_point", False))  # read in bulk
+        return {*map(numerals.proven_mark, spelled), *pointed} - {None}
 
     columns = [_Typing(table, column, declared.get(column.name), as_facts, marks).result() for column in table.columns]
     raise_errors(table.diagnostics)
@@ -44,9 +45,16 @@ def typed(table: Table, declared: Declared, as_facts: bool = False) -> Table:
 
 def tidy(cells: Sequence[str]) -> list[str]:
     """Without stray spaces, and with accents composed."""
-    if any(map("".join(cells).__contains__, _INVISIBLE)):
-        cells = [cell.translate(str.maketrans(_INVISIBLE)) for cell in cells]
-    return _composed(list(map(str.strip, cells)))
+    text = "".join(cells)
+    if any(map(text.__contains__, _INVISIBLE)):
+        cells = list(map(methodcaller("translate", str.maketrans(_INVISIBLE)), cells))
+    stripped = list(map(str.strip, cells))
+    return stripped if text.isascii() else _composed(stripped)
+
+
+def _tidied(column: Column) -> Column:
+    cells = tidy(column.values)
+    return column.replacing(cells if all(cells) else [cell or None for cell in cells])
 
 
 def _composed(cells: list[str]) -> list[str]:
@@ -70,13 +78,13 @@ class _Typing:
         if column.form in ("values", "objects"):
             return self._from_objects()
         if column.form != "labels":
-            self.column = column.replacing([cell or None for cell in tidy(column.values)])
+            self.column = _tidied(column)
         else:
             self.column = column.replacing(_composed(list(column.values)))
         cells = self.column.values
         if not cells or self.declared == "any":
-            kept = list(map(numerals.read_plain, cells)) if column.form == "spelled" else cells
-            return self.column.replacing(kept, self.declared or "any")
+            plain = numerals.plain_readings(cells) if column.form == "spelled" else {}
+            return self.column.replacing(list(map(plain.get, cells, cells)), self.declared or "any")
         numeric = self.declared == "number" or (column.form == "spelled" and not self.declared)
         if numeric and (numbers := self._as_numbers()):
             return numbers
@@ -87,7 +95,7 @@ class _Typing:
         if self.column.form in ("values", "objects"):
             self.declared = "text"
             self.column = self._from_objects()
-        self.column = self.column.replacing([cell or None for cell in tidy(self.column.values)])
+        self.column = _tidied(self.column)
         self._empty([cell for cell in self.column.values if cell in _NO_VALUE])
         moments = dates.declared_readings(self.column.values, day_first)
         if others := [cell for cell in self.column.values if cell not in moments]:
@@ -133,18 +141,19 @@ class _Typing:
 
     def _as_numbers(self) -> Column | None:
         cells = self.column.values
+        likely = numerals.candidates(cells)
         if not self.declared:
-            if not numerals.may_hold_numbers(cells):
+            if not likely:
                 return None
-            if code := numerals.first_code(cells):
-                return self._cell_by_cell(code) if self.as_facts else None
-            if self.as_facts and numerals.has_units(cells):
-                return self._cell_by_cell()
+            if code := numerals.first_code(likely):
+                return self._cell_by_cell(likely, code) if self.as_facts else None
+            if self.as_facts and (len(likely) < len(cells) or numerals.has_units(cells)):
+                return self._cell_by_cell(likely)
             if numerals.mixes_currencies(cells):
                 return None
         numbers = self._numbers(cells)
         if self.as_facts and not self.declared and len(numbers) < len(cells):
-            return self._cell_by_cell()
+            return self._cell_by_cell(likely)
         return self._uniform(numbers, "number")
 
     def _numbers(self, cells: Sequence[str]) -> dict[str, Any]:
@@ -167,17 +176,16 @@ class _Typing:
             self._report("ambiguous-number", doubtful[:1], f"may be {first} or {second}", hint)
         return with_point
 
-    def _cell_by_cell(self, code: str | None = None) -> Column | None:
-        cells = self.column.values
-        values = list(map(numerals.read_plain, cells))
-        words = [value for value in values if type(value) is str]
-        if code and (twin := next((cell for cell in cells if cell.isdigit() and cell[0] != "0"), None)):
+    def _cell_by_cell(self, likely: Sequence[str], code: str | None = None) -> Column | None:
+        cells, numbers = self.column.values, numerals.plain_readings(likely)
+        words = [cell for cell in cells if cell not in numbers] if numbers else cells
+        if code and (twin := next((cell for cell in likely if cell.isdigit() and cell[0] != "0"), None)):
             hint = f"to have both as text, {self._declare('text')}"
             self._report("mixed-column", [code], f"is text, while {twin} is a number", hint, "warning")
-        elif len(words) == 1 == len(rows := self._rows(words)) and len(values) > (5 if rows[0] else 2):
+        elif len(words) == 1 == len(rows := self._rows(words)) and len(cells) > (5 if rows[0] else 2):
             hint = "correct it; if this row is a header, pick the columns by it, as in @facts edge(src, dst)"
             self._report("mixed-column", words, "is the one word among numbers", hint, "warning")
-        return self.column.replacing(values) if len(words) < len(values) else None
+        return self.column.replacing(list(map(numbers.get, cells, cells))) if numbers else None
 
     def _as_dates(self) -> Column | None:
         cells = self.column.values

@@ -12,18 +12,16 @@ from kbl.logic.values import EXACT, canonical_number, parse_number
 
 PLAIN = r"-?(?:0|[1-9][0-9]{0,999})(?:\.[0-9]{1,999})?"
 """A number as a `.kb` file has it."""
-EITHER_WAY = r"[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*"
-"""A number whose one mark may stand before decimals or thousands."""
 
 _CURRENCIES = "$€£¥₹₩"
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−￥’\u00a0\u202f\u2009", "-¥'   ")
-_START = rf"[-+−＋－(（.．,，\d￥＄{_CURRENCIES}]"
-_MAY_START, _may_be_number = re.compile("\n" + _START), re.compile(_START).match
+_STARTS = frozenset(f"-+−＋－(（.．,，0123456789０１２３４５６７８９￥＄{_CURRENCIES}")
 _LETTER = re.compile(r"[^\W\d_eE]")
 _CODE = re.compile(r"0[0-9]+|\+[0-9]{7,}|[0-9]{17}[Xx]")
 _ADDRESS = re.compile(r"(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]{1,2})(?:\.|$)){4}")
 _is_plain = re.compile(PLAIN).fullmatch
-reads_either_way = re.compile(EITHER_WAY).fullmatch
+reads_either_way = re.compile(r"[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*").fullmatch
+"""A number whose one mark may stand before decimals or thousands."""
 
 
 @cache
@@ -50,18 +48,19 @@ def read_number(cell: str, mark: str) -> Number | None:
     return canonical_number(number.scaleb(-2, EXACT) if found["percent"] else number)
 
 
-def read_plain(cell: str) -> Number | str:
-    """The number that a `.kb` fact would hold, or else the text."""
-    return parse_number(cell) if _is_plain(cell) else cell
+def plain_readings(cells: Iterable[str]) -> dict[str, Number]:
+    """Those of the cells that would be numbers in a `.kb` fact."""
+    return {cell: parse_number(cell) for cell in filter(_is_plain, cells)}
 
 
 def readings(cells: Iterable[str], mark: str) -> dict[str, Number]:
     """Those of the cells that are numbers."""
-    return {cell: number for cell in filter(_may_be_number, cells) if (number := read_number(cell, mark)) is not None}
+    return {cell: number for cell in candidates(cells) if (number := read_number(cell, mark)) is not None}
 
 
-def may_hold_numbers(cells: Sequence[str]) -> bool:
-    return bool(_MAY_START.search("\n" + "\n".join(cells)))
+def candidates(cells: Iterable[str]) -> list[str]:
+    """Those of the cells that begin as a number may."""
+    return [cell for cell in cells if cell and cell[0] in _STARTS]
 
 
 def first_code(cells: Iterable[str]) -> str | None:

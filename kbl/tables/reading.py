@@ -96,7 +96,9 @@ def _cells(path: Path, named_at: Place | None, width: int | None, declared: Decl
         return read_json_lines(source, read_text(path, named_at), header=width is None)
     from kbl.tables.delimited import read_delimited
 
-    return read_delimited(source, read_text(path, named_at), "\t" if suffix in _TABBED else ",", width, declared)
+    return read_delimited(
+        source, read_text(path, named_at).encode(), "\t" if suffix in _TABBED else ",", width, declared
+    )
 
 
 def _numbered(source: Source, columns: Sequence[Column]) -> Table:

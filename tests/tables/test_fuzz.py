@@ -50,8 +50,8 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fuzz")
 
 
-def outcome(path, bulk_from=10**9, polars_from=0, **options):
-    with patch("kbl.tables.delimited.BULK", bulk_from), patch("kbl.tables.bulk.POLARS_FROM", polars_from):
+def outcome(path, bulk_from=10**9, chunk=0, **options):
+    with patch("kbl.tables.delimited.BULK", bulk_from), patch("kbl.tables.bulk.CHUNK", chunk):
         try:
             table = read_table(path, **options)
         except kbl.InputError as error:

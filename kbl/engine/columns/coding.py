@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from kbl.engine.columns.keys import Array, sorted_distinct
 from kbl.logic.terms import Value, is_number
 
 _LARGEST = 10**18
+_FEW = 100
 
 
 def encode(values: Sequence[Any], book: Codebook) -> Array:
@@ -21,17 +23,49 @@ def encode(values: Sequence[Any], book: Codebook) -> Array:
     kinds = set(map(type, values))
     if kinds == {int} and min(values) >= 0 and max(values) <= LARGEST_OWN_CODE:
         return np.fromiter(values, np.int32, len(values))
-    book.enter(dict.fromkeys(values))
-    return np.fromiter(map(book.codes.get, values, values), np.int32, len(values))
+    distinct = dict.fromkeys(values)
+    codes = encode_distinct(distinct, book)
+    if len(distinct) == len(values):
+        return codes
+    return np.fromiter(map(dict(zip(distinct, codes.tolist(), strict=True)).get, values), np.int32, len(values))
+
+
+def encode_distinct(values: Collection[Value | float], book: Codebook) -> Array:
+    codes = book.enter(values)
+    if isinstance(codes, range):
+        return np.arange(codes.start, codes.stop, codes.step, dtype=np.int32)
+    return np.fromiter(codes, np.int32, len(codes))
+
+
+def encode_numbers(distinct: Array, book: Codebook) -> Array:
+    """From integers, or from doubles that stand for the decimals that they print as."""
+    floats = distinct.dtype.kind == "f"
+    whole = distinct == np.floor(distinct) if floats else np.ones(len(distinct), dtype=bool)
+    own = whole & (distinct >= 0) & (distinct <= LARGEST_OWN_CODE)
+    codes = np.where(own, distinct, 0).astype(np.int32)
+    if not own.all():
+        others = distinct[~own]
+        values = others.tolist()
+        for position in np.flatnonzero(whole[~own]).tolist() if floats else ():
+            values[position] = int(Decimal(repr(values[position])))
+        codes[~own] = entered = encode_distinct(values, book)
+        _sizes(book)[~entered] = others
+    return codes
 
 
 def decode(codes: Array, book: Codebook) -> list[Value]:
-    numbers: list[Any] = codes.tolist()
-    if not numbers or codes.min() >= 0:
+    if not len(codes) or codes.min() >= 0:
+        numbers: list[Value] = codes.tolist()
         return numbers
     if codes.max() < 0:
-        return list(map(book.values.__getitem__, (~codes).tolist()))
-    return list(map(book.value, numbers))
+        values = list(map(book.values.__getitem__, (~codes).tolist()))
+        if not book.has_floats or float not in map(type, values):
+            return values
+    elif len(codes) > _FEW:
+        mixed, entered = codes.astype(object), np.flatnonzero(codes < 0)
+        mixed[entered] = np.fromiter(decode(codes.take(entered), book), object, len(entered))
+        return list(mixed.tolist())
+    return list(map(book.value, codes.tolist()))
 
 
 def approximate(value: Value) -> float:
@@ -42,14 +76,18 @@ def approximate(value: Value) -> float:
 def approximations(codes: Array, book: Codebook) -> Array:
     if codes.min() >= 0:
         return codes
-    sizes = book.sizes
-    if sizes is None or len(sizes) < len(book.values):  # infinity marks what is not worked out yet
-        grown = np.full(2 * len(book.values), np.inf)
-        grown[: 0 if sizes is None else len(sizes)] = () if sizes is None else sizes
-        sizes = book.sizes = grown
+    sizes = _sizes(book)
     found = np.where(codes < 0, sizes.take(~codes, mode="clip"), codes)
     if len(new := codes.compress(found == np.inf)):
         new = sorted_distinct(new)
         sizes[~new] = list(map(approximate, decode(new, book)))
         return approximations(codes, book)
     return found
+
+
+def _sizes(book: Codebook) -> Array:
+    """With room for every value. Infinity marks what is not worked out yet."""
+    known: Array = np.empty(0) if book.sizes is None else book.sizes
+    if len(known) < len(book.values):
+        known = book.sizes = np.concatenate([known, np.full(2 * len(book.values) - len(known), np.inf)])
+    return known
