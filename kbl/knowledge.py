@@ -6,33 +6,28 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from kbl import explain, store
 from kbl.explain.answers import Answers
-from kbl.explain.changes import Changes, Event, Watch, changes_between, preview
-from kbl.explain.checking import check
-from kbl.explain.consultation import Consultation, read_saved
-from kbl.explain.explanation import Explanation
-from kbl.explain.refusals import retractable, still_derived
-from kbl.explain.why import explain
 from kbl.logic.errors import Diagnostic, EvaluationError, InputError
 from kbl.logic.formulas import Formula
-from kbl.logic.learned import Learned
 from kbl.logic.limits import Limits
 from kbl.logic.memory import collector_paused
 from kbl.logic.statements import Query, Statement
 from kbl.logic.truth import Truth
 from kbl.logic.values import from_python
-from kbl.store import callbacks, queries, records, reloading, retracting, saving
-from kbl.store.arguments import checked, gist, listed, path_of, title
+from kbl.store import queries
+from kbl.store.arguments import checked, gist, path_of
 from kbl.store.draft import Draft
-from kbl.store.edits import told
 from kbl.store.history import Root, stamp_of
 from kbl.store.loading import add_statements, load_roots, load_text, real_path, roots_for
 from kbl.store.review import review_query
 from kbl.store.state import State
 from kbl.store.timeline import Timeline
-from kbl.tables.text import read_text
+
+if TYPE_CHECKING:
+    from kbl import Changes, Consultation, Event, Explanation, Learned
 
 FilePath = str | os.PathLike[str]
 GoalLike = str | Formula | Query
@@ -109,8 +104,8 @@ class KnowledgeBase:
     def _reload(self, more: list[Root]) -> list[Statement]:
         self._refuse_in_case()
         with self._timeline.lock, collector_paused():
-            edit = partial(reloading.reload, state=self.state, more=more)
-            return self._change("reload", edit, reloading.blank(self.state), from_files=True)
+            edit = partial(store.reloading.reload, state=self.state, more=more)
+            return self._change("reload", edit, store.reloading.blank(self.state), from_files=True)
 
     def tell(self, text: str, *, name: str = "<text>", folder: Path | None = None) -> None:
         """Add facts, rules and declarations. Unless a `folder` is given for its paths, the text cannot read files."""
@@ -120,29 +115,29 @@ class KnowledgeBase:
         """Remove stated facts, facts that fit a pattern, rules, or what has a `[label]`. Returns how many."""
         description = f"retract {gist(text)}"
         with self._timeline.lock:
-            statements = retractable(self.state, text)
-            count = self._change(description, lambda draft: retracting.remove(draft, statements))
-            self.diagnostics += still_derived(self.state, statements)
+            statements = explain.refusals.retractable(self.state, text)
+            count = self._change(description, lambda draft: store.retracting.remove(draft, statements))
+            self.diagnostics += explain.refusals.still_derived(self.state, statements)
             return count
 
     def add(self, knowledge: Learned | Iterable[Statement]) -> None:
         """Add what a learner found, or statements that need no parsing."""
-        statements = knowledge.statements() if isinstance(knowledge, Learned) else listed(knowledge)
-        self._change(f"add {title(knowledge)}", lambda draft: add_statements(draft, statements))
+        title, statements = store.lessons.added(knowledge)
+        self._change(f"add {title}", lambda draft: add_statements(draft, statements))
 
     def remove(self, knowledge: Learned | Iterable[Statement]) -> int:
         """The reverse of `add`. Returns how many statements were there to remove."""
-        gone = retracting.brought_by(self.state, knowledge) if isinstance(knowledge, Learned) else listed(knowledge)
-        return self._change(f"remove {title(knowledge)}", lambda draft: retracting.remove(draft, gone))
+        title, gone = store.lessons.removed(self.state, knowledge)
+        return self._change(f"remove {title}", lambda draft: store.retracting.remove(draft, gone))
 
     def add_facts(self, name: str, rows: Any, sql: str | None = None) -> None:
         """One fact for each tuple, each row of a data frame, or each row that `sql` gives on a DB-API connection."""
         with collector_paused():
-            self._change(f"add the facts of {name}", lambda draft: records.add_facts(draft, {name: rows}, sql))
+            self._change(f"add the facts of {name}", lambda draft: store.records.add_facts(draft, {name: rows}, sql))
 
     def add_table(self, name: str, rows: Any, key: str | None = None, sql: str | None = None) -> None:
         """An attribute table from a data frame, a file's path, a cursor, or `sql` on a DB-API connection."""
-        edit = partial(records.add_table, name=name, source=rows, key=key, sql=sql)
+        edit = partial(store.records.add_table, name=name, source=rows, key=key, sql=sql)
         with collector_paused():
             self._change(f"add the table {name}", edit, from_files=isinstance(rows, str | os.PathLike))
 
@@ -164,7 +159,7 @@ class KnowledgeBase:
         if isinstance(facts, str):
             load_text(draft, facts)
         else:
-            records.add_facts(draft, facts if type(facts) is dict else checked(facts, Mapping, "a case's facts"))
+            store.records.add_facts(draft, facts if type(facts) is dict else checked(facts, Mapping, "a case's facts"))
         case = self.over(draft.commit(), is_case=True)
         case.diagnostics = draft.diagnostics
         return case
@@ -177,7 +172,7 @@ class KnowledgeBase:
         """A copy in which `without` is retracted and `text` is told. A value in `text` overrides a stated cell."""
 
         def edit(draft: Draft) -> None:
-            retracting.remove(draft, retractable(draft.state, without))
+            store.retracting.remove(draft, explain.refusals.retractable(draft.state, without))
             load_text(draft, text)
 
         copy = self.copy()
@@ -187,11 +182,11 @@ class KnowledgeBase:
     def what_if(self, text: str = "", without: str = "") -> Changes:
         """The conclusions that would appear and vanish under `suppose`."""
         before = self.copy()
-        return changes_between(before.state, before.suppose(text, without).state)
+        return explain.changes.changes_between(before.state, before.suppose(text, without).state)
 
     def preview(self, learned: Learned) -> Changes:
         """The conclusions that adding these rules would change, with the stated cells of their target hidden."""
-        return preview(self._timeline.present(), checked(learned, Learned, "what is previewed"))
+        return explain.changes.preview(self._timeline.present(), learned)
 
     def _refuse_in_case(self) -> None:
         if self._is_case:
@@ -219,25 +214,20 @@ class KnowledgeBase:
 
     def why(self, goal: GoalLike, limit: int = 20, /, **parameters: Any) -> Explanation:
         """Explain a yes, a no or an unknown; of many answers, the first `limit`."""
-        return explain(self.query(goal, **parameters), limit)
+        return explain.why.explain(self.query(goal, **parameters), limit)
 
     def check(self) -> list[Diagnostic]:
         """The broken constraints and the contradictions, each with its proof."""
-        return check(self._timeline.present())
+        return explain.checking.check(self._timeline.present())
 
     def consult(self, goal: GoalLike, /, **parameters: Any) -> Consultation:
         """Begin a dialogue that asks the `@ask` questions which can still change the goal's answer."""
         answers = self.query(goal, **parameters)
-        return Consultation(answers.state, answers.question)
+        return explain.consultation.Consultation(answers.state, answers.question)
 
     def resume(self, saved: str | os.PathLike[str]) -> Consultation:
         """Go on with a consultation, from the text of its `to_text()` or from the `Path` that it was saved to."""
-        text, name = (
-            (saved, "<consultation>") if isinstance(saved, str) else (read_text(Path(path_of(saved))), str(saved))
-        )
-        state = self._timeline.present()
-        goal, replies = read_saved(state, text, name)
-        return Consultation(state, goal.goal, replies)
+        return explain.consultation.resumed(self._timeline.present(), saved)
 
     # The embedding program
 
@@ -247,7 +237,7 @@ class KnowledgeBase:
     def function(self, /, *, name: str) -> Callable[[F], F]: ...
     def function(self, function: Any = None, /, *, name: str | None = None) -> Any:
         """Let rules call a Python function for a value. It must give the same result for the same arguments."""
-        return self._register(callbacks.add_function, name, function)
+        return self._register(store.callbacks.add_function, name, function)
 
     @overload
     def predicate(self, function: F, /, *, name: str | None = None) -> F: ...
@@ -255,7 +245,7 @@ class KnowledgeBase:
     def predicate(self, /, *, name: str) -> Callable[[F], F]: ...
     def predicate(self, function: Any = None, /, *, name: str | None = None) -> Any:
         """Let rules use a Python function as a condition, once its arguments have values."""
-        return self._register(callbacks.add_predicate, name, function)
+        return self._register(store.callbacks.add_predicate, name, function)
 
     def _register(self, add: Callable[[Draft, str, Any], None], name: str | None, function: Any) -> Any:
         if function is None:
@@ -267,8 +257,8 @@ class KnowledgeBase:
 
     def on(self, pattern: GoalLike, callback: Callable[[Event], object], /, **parameters: Any) -> Callable[[], None]:
         """Call back for each answer to the pattern that a change adds or removes. Returns a function to stop it."""
-        callbacks.require_plain(callback, "the callback")
-        return self._timeline.listen(Watch(self.query(pattern, **parameters).question, callback))
+        store.callbacks.require_plain(callback, "the callback")
+        return self._timeline.listen(explain.changes.Watch(self.query(pattern, **parameters).question, callback))
 
     # Storage
 
@@ -284,12 +274,12 @@ class KnowledgeBase:
 
     def statements(self) -> Iterator[Statement]:
         """All that it holds, in a form that needs no other file."""
-        return told(self.state)
+        return store.edits.told(self.state)
 
     def save(self, path: FilePath) -> None:
         """Write `.kb` text. Whatever happens meanwhile, the file is afterwards the old one or the new one, whole."""
         with self._timeline.lock, collector_paused():
-            saving.save(self._timeline, Path(path_of(path)))
+            store.saving.save(self._timeline, Path(path_of(path)))
 
 
 def load(*paths: FilePath, key: str | None = None, limits: Limits | None = None) -> KnowledgeBase:

@@ -5,18 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from kbl.analysis.library import provided
 from kbl.engine.goals import Goal, prepare
 from kbl.engine.outcomes import Outcomes
-from kbl.explain.contradictions import contradiction
-from kbl.explain.proofs import Prover
-from kbl.explain.steps import Step, steps_below
-from kbl.explain.undecided import Pending, Undecided, missing_below, reachable
 from kbl.logic.errors import ContradictionError, Diagnostic
-from kbl.logic.formulas import Atom, ForAll, Formula, Not, Pred, variables
+from kbl.logic.formulas import Formula, variables
 from kbl.logic.memory import collector_paused
 from kbl.logic.printing import show
 from kbl.logic.terms import ANY, COMPOUNDS, Compound, Row, Value, Var, is_number
@@ -26,6 +20,8 @@ from kbl.store.state import State
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from kbl.explain.undecided import Pending
 
 _MANY = 50_000
 
@@ -84,7 +80,7 @@ class Answers:
         return bool(self.truth)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return self.as_dicts(self._in_order())
+        return self.as_dicts(self.in_order())
 
     def __getitem__(self, position: int | slice) -> Any:
         return self._listed[position]
@@ -93,7 +89,7 @@ class Answers:
     def _listed(self) -> list[dict[str, Any]]:
         return list(self)
 
-    def _in_order(self) -> Iterable[Row]:
+    def in_order(self) -> Iterable[Row]:
         if len(self.certain) < _MANY:
             return sorted_rows(self.certain)
         from kbl.explain.ranking import rows_in_order  # imports NumPy
@@ -112,6 +108,8 @@ class Answers:
     @cached_property
     def pending(self) -> list[Pending]:
         """What lies below each undecided row, but for one that is an instance of another with `_` in its place."""
+        from kbl.explain.undecided import Undecided
+
         masks = {tuple(value is ANY for value in row) for row in self.undecided if ANY in row}
         rows = set(self.undecided)
 
@@ -124,28 +122,13 @@ class Answers:
 
     @cached_property
     def unknown(self) -> list[UnknownAnswer]:
+        if not self.undecided:
+            return []
+        from kbl.explain.undecided import missing_below
+
         with collector_paused():
             answers = self.as_dicts([root.row for root in self.pending])
             return list(map(UnknownAnswer, answers, missing_below(self.pending)))
-
-    def proofs(self, rows: Sequence[Row]) -> list[Step]:
-        """One for each of these certain rows."""
-        view, goal = self.view, self.goal
-        roots = view.retrying(lambda: Prover(view.model, self.state.history).prove(goal.pred, rows))
-        for number, (root, row) in enumerate(zip(roots, rows, strict=True)):
-            if root.kind == "query":
-                root.claim = goal.instance(row)
-                first, *others = root.premises or [root]
-                same = first.claim == root.claim or (type(root.claim) is Not and str(first.claim) == str(root.claim))
-                if not others and (same or (isinstance(root.claim, Atom) and first.kind != "test")):
-                    roots[number] = first
-        for step in steps_below(roots):
-            if step.kind == "absent":
-                step.remark = _meaning_of_absence(self.state, step.claim)
-        return roots
-
-    def first_proofs(self, limit: int) -> list[Step]:
-        return self.proofs(list(islice(self._in_order(), limit)))
 
     def to_json(self) -> dict[str, Any]:
         """For `json.dumps`: a fraction becomes a float, a compound term its text, and `kbl.ANY` None."""
@@ -167,26 +150,17 @@ class Answers:
         )
 
     def _raise_obstacle(self, view: Outcomes, undecided: list[Row]) -> None:
-        roots = Undecided(view).explore(self.goal.pred, sorted_rows(undecided)) if undecided else []
+        if not undecided:
+            return
+        from kbl.explain.contradictions import contradiction
+        from kbl.explain.undecided import Undecided, reachable
+
+        roots = Undecided(view).explore(self.goal.pred, sorted_rows(undecided))
         for pending in reachable(roots, live_only=False):
             if pending.contradictory:
                 raise ContradictionError(contradiction(self.state, pending.pred, pending.contradictory[0]))
             if pending.faults:
                 raise pending.faults[0]
-
-
-def is_built_in(state: State, pred: Pred) -> bool:
-    return pred in state.vocabulary.tests or (pred in provided() and pred not in state.vocabulary.overridden)
-
-
-def _meaning_of_absence(state: State, claim: Formula) -> str:
-    if isinstance(claim, ForAll):
-        return "there is no exception"
-    if not (isinstance(claim, Not) and isinstance(claim.part, Atom)):
-        return "holds, since what is negated does not"
-    if claim.part.pred in state.program.definitions.written:
-        return f"holds, since no fact or rule gives {claim.part}"
-    return "holds" if is_built_in(state, claim.part.pred) else "holds, since there is no such fact"
 
 
 def _plain(thing: Any) -> Any:

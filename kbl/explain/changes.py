@@ -9,12 +9,14 @@ from typing import Any
 from kbl.engine.relations import EMPTY, difference
 from kbl.explain.answers import Answers
 from kbl.explain.explanation import Explanation
+from kbl.explain.reasons import first_proofs
 from kbl.logic.errors import EvaluationError, KblError, LimitError
 from kbl.logic.formulas import Atom, Formula, Pred
 from kbl.logic.learned import Learned
 from kbl.logic.terms import Row
 from kbl.logic.truth import Truth
 from kbl.logic.values import sorted_rows
+from kbl.store.arguments import checked
 from kbl.store.draft import Draft
 from kbl.store.state import State
 
@@ -68,6 +70,7 @@ def changes_between(before: State, after: State) -> Changes:
 
 def preview(state: State, learned: Learned) -> Changes:
     """What the learnt rules would conclude. Stated cells of their target are hidden, or rules would fill none."""
+    checked(learned, Learned, "what is previewed")
     hidden = Draft(state)
     for pred in {head.pred for rule in learned for head in rule.heads} & state.vocabulary.value_positions.keys():
         hidden.remove_rows(pred, state.facts.get(pred, EMPTY))
@@ -122,7 +125,7 @@ class Watch:
                 yield Event(appeared, answers.goal.instance(row), answer)
 
     def _failure(self, error: Exception, event: Event, state: State) -> EvaluationError:
-        proof = Explanation(Truth.YES, Answers.to(state, event.conclusion).first_proofs(1)).indented()
+        proof = Explanation(Truth.YES, first_proofs(Answers.to(state, event.conclusion))).indented()
         values = (
             " with " + ", ".join(f"{name} = {value}" for name, value in event.answer.items()) if event.answer else ""
         )

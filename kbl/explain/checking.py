@@ -10,6 +10,7 @@ from kbl.analysis.definitions import clash
 from kbl.explain.answers import Answers
 from kbl.explain.contradictions import contradiction
 from kbl.explain.explanation import Explanation
+from kbl.explain.reasons import first_proofs
 from kbl.logic.errors import Diagnostic, KblError, Place
 from kbl.logic.formulas import DENIED, Exists, Or, Pred, conjuncts, exposed_variables
 from kbl.logic.statements import Rule
@@ -44,7 +45,7 @@ def _violations(state: State, constraint: Rule) -> Iterator[Diagnostic]:
     loose = tuple(var for var in exposed_variables(body) if var not in firm)
     answers = Answers.to(state, Exists(loose, body) if loose else body)
     name, hint = describe(constraint).replace("the rule", "the constraint", 1), "correct a fact or rule in the proof"
-    for proof in answers.first_proofs(SHOWN):
+    for proof in first_proofs(answers, SHOWN):
         message = f"{name} is broken:{Explanation(Truth.YES, [proof]).indented()}"
         yield Diagnostic("constraint", constraint.place, message, hint)
     if len(answers) > SHOWN:

@@ -18,11 +18,13 @@ from kbl.logic.errors import InputError
 from kbl.logic.formulas import Atom, Formula
 from kbl.logic.terms import ANY, is_value
 from kbl.logic.truth import Truth
-from kbl.store.callbacks import forget_failures
+from kbl.store.arguments import path_of
 from kbl.store.draft import Draft
+from kbl.store.raised import RAISED
 from kbl.store.saving import write_atomically
 from kbl.store.state import State
 from kbl.syntax.parser import parse_query, parse_statements
+from kbl.tables.text import read_text
 
 
 class Consultation:
@@ -100,7 +102,7 @@ class Consultation:
         return "".join(f"{line}\n" for line in lines)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_atomically(Path(path), [self.to_text()])
+        write_atomically(Path(path_of(path)), [self.to_text()])
 
     def _asked(self) -> Question:
         if self.question is None:
@@ -120,7 +122,7 @@ class Consultation:
 
     def _settle(self, replies: Mapping[Question, Reply]) -> None:
         """Nothing is assigned until all is worked out, so a reply that raises is not taken."""
-        forget_failures()
+        RAISED.by_call.clear()
         draft = Draft(self._state)
         draft.add(st.Fact(fact) for question, reply in replies.items() if (fact := question.fact(reply)))
         result = Answers.to(draft.commit(), self.goal)
@@ -141,8 +143,9 @@ def _question(state: State, atom: Atom) -> Question | None:
     return Question(Atom(atom.name, tuple(ANY if var == ask.answer else arg for var, arg in pairs)), ask)
 
 
-def read_saved(state: State, text: str, name: str) -> tuple[st.Query, dict[Question, Reply]]:
-    """The goal and replies of `to_text`. The text may come from anyone, so it can state only what may be asked."""
+def resumed(state: State, saved: str | os.PathLike[str]) -> Consultation:
+    """From the text of `to_text`, or its file. It may come from anyone, so it can state only what may be asked."""
+    text, name = (saved, "<consultation>") if isinstance(saved, str) else (read_text(Path(path_of(saved))), str(saved))
     goal, *statements = parse_statements(text, name) or [st.Statement()]
     if not isinstance(goal, st.Query):
         raise InputError.of("bad-consultation", "a saved consultation begins with its goal", goal.place)
@@ -154,7 +157,7 @@ def read_saved(state: State, text: str, name: str) -> tuple[st.Query, dict[Quest
             message = f"{atom or statement} is not a reply to a question that this knowledge base asks"
             raise InputError.of("bad-consultation", message, statement.place, "start the consultation again")
         replies[question] = reply
-    return goal, replies
+    return Consultation(state, goal.goal, replies)
 
 
 def _saved_atoms(statements: list[st.Statement]) -> Iterator[tuple[int, st.Statement, Atom | None]]:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from kbl.analysis.core import pick
 from kbl.engine.relations import EMPTY, matching
-from kbl.explain.answers import Answers, is_built_in
+from kbl.explain.answers import Answers
 from kbl.explain.nearest import Mark, Search, Trial
+from kbl.explain.reasons import first_proofs, is_built_in
 from kbl.explain.steps import Step, left_out
 from kbl.logic.builtins import FAULTS, evaluate
 from kbl.logic.errors import KblError
@@ -196,7 +197,7 @@ class Failures:
                     answers = Answers.to(self._state, Compare("=", _SIDE, side), binding)
                     value = next((row[-1] for row in answers.certain), value)
                     if any(isinstance(part, Aggregate) for part in walk(side)):
-                        proofs += answers.first_proofs(1)
+                        proofs += first_proofs(answers)
             sides.append(value)
         remark = f"no: {show(Compare(_OPPOSITE[compare.op], sides[0], sides[1]))}" if not variables(*sides) else "no"
         return Step("failed", substitute(compare, binding), proofs, condition=compare, remark=remark)
@@ -204,7 +205,7 @@ class Failures:
     def _proof(self, formula: Formula, binding: Binding) -> list[Step]:
         """The proof of one solution. A fault on the way does not matter to the goal, which is false without it."""
         with suppress(KblError):
-            return Answers.to(self._state, formula, binding).first_proofs(1)
+            return first_proofs(Answers.to(self._state, formula, binding))
         return []
 
 

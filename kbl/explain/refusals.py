@@ -9,6 +9,7 @@ from typing import Any
 from kbl.engine.relations import EMPTY, matching
 from kbl.explain.answers import Answers
 from kbl.explain.explanation import Explanation
+from kbl.explain.reasons import first_proofs
 from kbl.explain.steps import Step, steps_below
 from kbl.logic import statements as st
 from kbl.logic.errors import Diagnostic, InputError, KblError
@@ -60,7 +61,7 @@ def _derivation(state: State, atom: Atom) -> list[Step]:
         if not state.program.definitions.rules(atom.pred):
             return []
     with suppress(KblError):
-        return Answers.to(state, atom).first_proofs(1)
+        return first_proofs(Answers.to(state, atom))
     return []
 
 

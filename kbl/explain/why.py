@@ -6,6 +6,7 @@ from kbl.explain.answers import Answers
 from kbl.explain.doubts import Doubts
 from kbl.explain.explanation import Explanation
 from kbl.explain.failures import Failures
+from kbl.explain.reasons import first_proofs
 from kbl.logic.errors import InputError
 from kbl.logic.formulas import Not
 from kbl.logic.truth import Truth
@@ -18,7 +19,7 @@ def explain(answers: Answers, limit: int = 20) -> Explanation:
     state = answers.state
     if answers.truth is Truth.NO:
         return Explanation(Truth.NO, [Failures(state).step(answers.question, {})])
-    roots = answers.first_proofs(limit)
+    roots = first_proofs(answers, limit)
     for root in roots:
         if root.kind == "absent" and isinstance(root.claim, Not):  # here the failure is all that there is to explain
             root.premises = [Failures(state).step(root.claim.part, {})]

@@ -7,11 +7,8 @@ from typing import Annotated, Literal
 from kbl.explain.answers import Answers
 from kbl.logic.statements import Query
 from kbl.logic.wording import counted
-from kbl.shell import listing
-from kbl.shell.console import json_text
-from kbl.shell.drawing import Picture, write_picture
 from kbl.shell.options import UsageError
-from kbl.shell.session import Session
+from kbl.shell.session import Picture, Session
 
 Goal = Annotated[str, "a query, such as 'parent(tom, ?who)'"]
 
@@ -27,7 +24,10 @@ def query(
     answers, console = _answers(session, goal), session.console
     if count:
         console.say(len(answers))
-    elif format == "text":
+        return
+    from kbl.shell import listing
+
+    if format == "text":
         console.write(listing.as_text(answers))
     elif format == "json":
         console.write(listing.as_json(answers))
@@ -39,8 +39,10 @@ def query(
 
 def answer(session: Session, goal: Query) -> None:
     """A query that stands in a file or at the prompt."""
+    from kbl.shell.listing import as_text
+
     answers = _answers(session, goal)
-    session.console.write(listing.as_text(answers))
+    session.console.write(as_text(answers))
     if len(answers) > 5:
         session.console.acknowledge(counted(len(answers), "answer"))
 
@@ -63,8 +65,10 @@ def why(
     _answers(session, goal)
     explanation = session.kb.why(goal, first)
     if output:
-        write_picture(session, explanation.graph, output)
+        session.write_picture(explanation.graph, output)
     if format == "json":
+        from kbl.shell.listing import json_text
+
         session.console.say(json_text(explanation.to_json()))
     elif not output:
         session.console.explain(explanation)

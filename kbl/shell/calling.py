@@ -11,14 +11,13 @@ import inspect
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_origin
+from typing import Any, Literal, get_origin
 
 from kbl.logic.errors import KblError
+from kbl.logic.immutable import immutable
 from kbl.shell.console import Console
-from kbl.shell.limits import set_limit
 from kbl.shell.options import HelpWanted, Parser, UsageError, parameters_of, unwrap
 from kbl.shell.session import KEY_HELP, Session
-from kbl.shell.words import as_typed
 
 DONE, FAULTY, USAGE, INTERRUPTED = 0, 1, 2, 130
 _REST = "rest of the line as "
@@ -28,7 +27,8 @@ class Quit(BaseException):
     """Ends the REPL or the script."""
 
 
-class Command(NamedTuple):
+@immutable
+class Command:
     function: Callable[..., int | None]
     """Takes a session first. Returns an exit status, or nothing if all went well."""
     only: Literal["cli", "repl", ""] = ""
@@ -57,18 +57,20 @@ def call(session: Session, name: str, command: Command, words: Sequence[str], cl
     if cli:
         parser.add_argument("--limit", action="append", default=[], metavar="NAME=N", help="change one of the limits")
 
-    given = vars(parser.parse_intermixed_args(words))
+    given = parser.parse(words)
     for parameter in parameters:
         if rest := given.pop(_REST + parameter.name, None):
             if parameter.name in given:
                 parser.error(f"{parameter.name.upper()} is given twice")
-            given[parameter.name] = as_typed(rest)
+            given[parameter.name] = "".join(word.typed for word in rest).strip()
         if parameter.default is parameter.empty and parameter.name not in given:
             parser.error(f"the following arguments are required: {parameter.name.upper()}")
     given |= {name: session.path(value) for name, value in given.items() if isinstance(value, Path)}
     if "files" in given:
         given["files"] = list(map(session.path, given["files"]))
     for setting in given.pop("limit") if cli else ():
+        from kbl.shell.limits import set_limit
+
         set_limit(session, setting)
     if loads_first:
         session.load(given.pop("files"), given.pop("key"))

@@ -13,7 +13,7 @@ from kbl.learn import METHODS
 from kbl.logic.printing import show_pred
 from kbl.shell.calling import parameters_for
 from kbl.shell.changing import predicates_of
-from kbl.shell.commands import commands_in
+from kbl.shell.commands import commands_in, find_command
 from kbl.shell.options import flag_of, summary
 
 SYMBOLS = {
@@ -57,7 +57,7 @@ class KblCompleter(Completer):
 
     def _candidates(self, word: str, before: str) -> Iterable[tuple[str, str, str]]:
         """The name by which each is found, the text that it puts in, and what it means."""
-        commands, earlier = commands_in("repl"), before.split()
+        commands, earlier = {name: find_command(name, "repl") for name in commands_in("repl")}, before.split()
         if word.startswith(":") or earlier == [":help"]:
             colon = word[:1] if word.startswith(":") else ""
             return [(colon + name, f"{colon}{name} ", summary(command.function)) for name, command in commands.items()]

@@ -2,30 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import sys
 import time
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
-from kbl.explain.explanation import Explanation
-from kbl.logic.errors import Diagnostic
-from kbl.render.labels import visible
-from kbl.render.outline import Graph
-from kbl.render.tree import tree_lines
+if TYPE_CHECKING:
+    from kbl.explain.explanation import Explanation
+    from kbl.logic.errors import Diagnostic
+    from kbl.render.outline import Graph
 
 
 def harmless(text: str) -> str:
     """With control characters spelt out, since a terminal would obey them."""
+    if text.replace("\n", "").isprintable():
+        return text
+    from kbl.render.labels import visible
+
     return "\n".join(map(visible, text.split("\n")))
-
-
-def json_text(thing: object) -> str:
-    """Readable in any script, unless it holds a control character, which JSON can escape only along with the rest."""
-    text = _READABLE_JSON.encode(thing)
-    return text if text.isprintable() else json.dumps(thing)
-
-
-_READABLE_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def widths(texts: list[str]) -> list[int]:
@@ -70,6 +64,8 @@ class Console:
         self.write(map(harmless, pieces) if sys.stdout.isatty() else pieces)
 
     def draw(self, graph: Graph) -> None:
+        from kbl.render.tree import tree_lines
+
         self.say("\n".join(tree_lines(graph)))
 
     def explain(self, explanation: Explanation) -> None:

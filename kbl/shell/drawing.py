@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated
 
 from kbl.logic.errors import InputError, LimitError
 from kbl.logic.formulas import Atom
 from kbl.logic.values import sorted_rows
-from kbl.render.outline import Graph
-from kbl.shell.session import Session
+from kbl.shell.session import Picture, Session
 
-Picture = Annotated[Path | None, "write a picture: .svg, .html, .dot or .txt"]
 MOST_FACTS = 100_000
-
-
-def write_picture(session: Session, graph: Graph, path: Path) -> None:
-    from kbl.render.pictures import renderer_for
-
-    session.write(path, renderer_for(path)(graph))
 
 
 def draw(
@@ -48,6 +39,6 @@ def draw(
     else:
         graph = dependency_graph(state.rules)
     if output:
-        write_picture(session, graph, output)
+        session.write_picture(graph, output)
     else:
         session.console.draw(graph)

@@ -13,7 +13,6 @@ from kbl import learn as learners
 from kbl.logic.errors import InputError
 from kbl.logic.learned import Learned
 from kbl.logic.wording import counted
-from kbl.shell.drawing import write_picture
 from kbl.shell.options import UsageError, suggestion
 from kbl.shell.session import Session
 from kbl.store.saving import write_atomically
@@ -72,7 +71,7 @@ def learn(
         console.report(remarks)
         console.note(f"wrote {counted(len(learned), 'rule')} into {into}")
     if output:
-        write_picture(session, _detail(learned, "graph", "picture"), output)
+        session.write_picture(_detail(learned, "graph", "picture"), output)
     if curve:
         from kbl.render.charts import line_chart
 

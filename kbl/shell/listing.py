@@ -5,6 +5,7 @@ Each distinct value of a column is formatted once, and lines are put together in
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -15,10 +16,11 @@ from kbl.logic.printing import show, show_name, show_number
 from kbl.logic.terms import ANY, is_number
 from kbl.logic.truth import Truth
 from kbl.logic.values import sorted_rows, to_python
-from kbl.shell.console import json_text, padded
+from kbl.shell.console import padded
 
 BLOCK = 20_000
 """Lines in one piece of output. A longer listing is sorted by NumPy."""
+_READABLE_JSON = json.JSONEncoder(ensure_ascii=False)
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@＋－＝＠]")
 _NEEDS_QUOTES = re.compile(r'[,;"\t\r\n]|^$')
 
@@ -78,6 +80,12 @@ def _text(thing: Any) -> str:
     if type(thing) is int:
         return show_number(thing)
     return f"[{', '.join(map(_text, thing))}]" if type(thing) is list else show(thing)
+
+
+def json_text(thing: object) -> str:
+    """Readable in any script, unless it holds a control character, which JSON can escape only along with the rest."""
+    text = _READABLE_JSON.encode(thing)
+    return text if text.isprintable() else json.dumps(thing)
 
 
 def _json(thing: Any) -> str:

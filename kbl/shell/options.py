@@ -6,7 +6,6 @@ import argparse
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Literal, NoReturn, Union, get_args, get_origin, get_type_hints
@@ -32,6 +31,11 @@ class Parser(argparse.ArgumentParser):
         super().__init__(prog, None, description, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False)
         self._help_command = help_command
         self._negative_number_matcher = NEGATIVE  # so that `--weights -1,2` is a value, as from Python 3.14
+
+    def parse(self, words: Sequence[str]) -> dict[str, Any]:
+        if not any(word.startswith(("-h", "--help")) for word in words):
+            self.usage = ""  # or argparse lays out the usage beforehand, in case it is wanted
+        return vars(self.parse_intermixed_args(words))
 
     def error(self, message: str) -> NoReturn:
         raise UsageError.of("usage", message, hint=f"see `{self._help_command}`")
@@ -96,6 +100,8 @@ def parameters_of(function: Callable[..., Any], *leaving_out: str) -> Iterator[i
 
 
 def suggestion(word: str, names: Iterable[str], lead: str = "") -> str:
+    from difflib import get_close_matches
+
     return "".join(f"write {lead}{name}" for name in get_close_matches(word, list(names), 1))
 
 

@@ -12,8 +12,8 @@ from kbl.logic import statements as st
 from kbl.logic.formulas import TRUE
 from kbl.shell.calling import DONE, Quit, attempt, play
 from kbl.shell.changing import size_of
-from kbl.shell.commands import carry_out, leave, steps_in
 from kbl.shell.entries import entries_of
+from kbl.shell.scripts import carry_out, leave, steps_in
 from kbl.shell.session import Files, Key, Session
 from kbl.syntax.parser import parse_statements
 

@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+from kbl import store
 from kbl.knowledge import KnowledgeBase
 from kbl.logic.errors import InputError
+from kbl.logic.immutable import immutable
 from kbl.logic.statements import Statement
 from kbl.shell.console import Console
-from kbl.store.saving import write_atomically
+
+if TYPE_CHECKING:
+    from kbl.render.outline import Graph
 
 KEY_HELP = "the column that names the rows of a table"
 Key = Annotated[str | None, KEY_HELP]
 Files = Annotated[Sequence[Path], "a .kb or .pl file, or a table"]
+Picture = Annotated[Path | None, "write a picture: .svg, .html, .dot or .txt"]
 _SCRIPT_OUTPUTS = (".kb", ".svg", ".html", ".dot")
 
 
-@dataclass(frozen=True)
+@immutable
 class Session:
     kb: KnowledgeBase = field(default_factory=KnowledgeBase)
     console: Console = field(default_factory=Console)
@@ -45,8 +50,13 @@ class Session:
         return path
 
     def write(self, path: Path, text: str) -> None:
-        write_atomically(self.destination(path), [text])
+        store.saving.write_atomically(self.destination(path), [text])
         self.console.note(f"wrote {path}")
+
+    def write_picture(self, graph: Graph, path: Path) -> None:
+        from kbl.render.pictures import renderer_for
+
+        self.write(path, renderer_for(path)(graph))
 
     def load(self, files: Iterable[Path], key: str | None = None) -> list[Statement]:
         statements = self.kb.load(*files, key=key)

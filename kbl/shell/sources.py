@@ -11,7 +11,7 @@ from kbl.logic.errors import Diagnostic, InputError, KblError
 from kbl.logic.statements import Statement
 from kbl.logic.wording import counted
 from kbl.shell.calling import DONE, FAULTY, attempt
-from kbl.shell.console import json_text
+from kbl.shell.listing import json_text
 from kbl.shell.options import UsageError
 from kbl.shell.session import Files, Key, Session
 from kbl.store.saving import write_atomically

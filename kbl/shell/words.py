@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from kbl.shell.options import NEGATIVE
 
@@ -35,7 +35,3 @@ def split_words(line: str) -> Iterator[Word]:
         word = Word(text)
         word.typed = match[0]
         yield word
-
-
-def as_typed(words: Iterable[Word]) -> str:
-    return "".join(word.typed for word in words).strip()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -12,29 +11,13 @@ from typing import Any
 from kbl.logic.builtins import Builtin, CallbackFailure
 from kbl.logic.errors import InputError
 from kbl.logic.formulas import Pred
-from kbl.logic.terms import Row, Value, is_number
+from kbl.logic.terms import Value, is_number
 from kbl.logic.values import from_python, to_python
 from kbl.store.draft import Draft
+from kbl.store.raised import RAISED
 
 MAX_ARGUMENTS = 30
 _DEFERRING = (inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction)
-
-
-class _Failures(threading.local):
-    """What calls have raised during this thread's latest query or change.
-
-    The engine may make a call several times, and its answer is right only if the call fails each time or never.
-    """
-
-    def __init__(self) -> None:
-        self.by_call: dict[tuple[object, Row], Exception] = {}
-
-
-_FAILURES = _Failures()
-
-
-def forget_failures() -> None:
-    _FAILURES.by_call.clear()
 
 
 def add_function(draft: Draft, name: str, function: Callable[..., Any]) -> None:
@@ -76,7 +59,7 @@ def _wrapped(name: str, function: Callable[..., Any], result: Callable[[Any], An
 
     @wraps(function)
     def run(*args: Value) -> Any:
-        if (failures := _FAILURES.by_call) and (run, args) in failures:
+        if (failures := RAISED.by_call) and (run, args) in failures:
             raise CallbackFailure from failures[run, args]
         try:
             given = [float(arg) if i in floats and is_number(arg) else to_python(arg) for i, arg in enumerate(args)]

@@ -8,14 +8,15 @@ dormant: it is kept and saved, concludes nothing, and wakes when they arrive.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.relations import Relation
 from kbl.logic.errors import Diagnostic
 from kbl.logic.formulas import TRUE, Pred, atoms
+from kbl.logic.immutable import immutable
 from kbl.logic.printing import show_rule
 from kbl.logic.statements import Notes, Rule
 from kbl.logic.terms import Row, Value, split_list
@@ -29,7 +30,7 @@ def listed(notes: Notes, key: str) -> list[Value]:
     return split_list(dict(notes).get(key, ""))[0]
 
 
-@dataclass
+@immutable
 class _Recall:
     """A Python function that is called only for arguments whose result is not remembered."""
 
@@ -136,18 +137,15 @@ def _function_of(rule: Rule) -> tuple[str, int]:
     return rule.heads[0].name, len(rule.heads[0].args) - 1
 
 
-class Settled(NamedTuple):
-    rules: Sequence[Rule]
-    dormant: tuple[Rule, ...]
-    vocabulary: Vocabulary
-    diagnostics: list[Diagnostic]
+Settled = tuple[Sequence[Rule], tuple[Rule, ...], Vocabulary, list[Diagnostic]]
+"""The rules in force, the dormant ones, the vocabulary, and warnings."""
 
 
 def settle(old: State, rules: Sequence[Rule], dormant: Sequence[Rule], vocabulary: Vocabulary, facts: Facts) -> Settled:
     """The rules in force after a change. If none is affected, `rules` and `vocabulary` are the same objects."""
     same_rules = rules is old.program.rules and vocabulary is old.vocabulary and not dormant
     if same_rules and all(facts.get(pred) is old.facts.get(pred) for pred in _watched(old)):
-        return Settled(rules, (), vocabulary, [])
+        return rules, (), vocabulary, []
 
     candidates = _latest([*dormant, *rules])
     theory, were_active = Theory(candidates, vocabulary, facts), set(map(id, old.program.rules))
@@ -167,7 +165,7 @@ def settle(old: State, rules: Sequence[Rule], dormant: Sequence[Rule], vocabular
                 reports.setdefault((rule.origin, "inactive", reason), []).append(rule)
     warnings = [_warning(affected, fate, reason) for (_, fate, reason), affected in reports.items()]
     unchanged = list(map(id, active)) == list(map(id, rules))
-    return Settled(rules if unchanged else tuple(active), tuple(asleep), _recalling(vocabulary, active), warnings)
+    return rules if unchanged else tuple(active), tuple(asleep), _recalling(vocabulary, active), warnings
 
 
 def _watched(state: State) -> set[Pred]:

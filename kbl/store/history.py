@@ -1,7 +1,5 @@
 """Where the knowledge came from: the files that were read, and what each of them said."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +8,7 @@ from typing import NamedTuple
 
 from kbl.logic.errors import Place, Source
 from kbl.logic.formulas import Pred
+from kbl.logic.immutable import immutable
 from kbl.logic.statements import Fact, FactsFile, Include, Statement, TableFile
 from kbl.logic.terms import Row
 
@@ -36,7 +35,7 @@ class Citation(NamedTuple):
     label: str = ""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Batch:
     """Rows that came together, in their original order. With a source, `lines` has one entry a row."""
 
@@ -66,7 +65,7 @@ class Root(NamedTuple):
     working_directory: Path
 
 
-@dataclass(frozen=True)
+@immutable
 class History:
     """It records no edits, so it does not grow with them: whatever differs from the files was told or retracted."""
 

@@ -12,8 +12,7 @@ from typing import Any
 from kbl.analysis.core import pick
 from kbl.engine.relations import EMPTY, matching
 from kbl.logic import statements as st
-from kbl.logic.formulas import TRUE, Atom, Exists, ForAll, Formula, Pred, atoms, variables
-from kbl.logic.learned import Learned
+from kbl.logic.formulas import TRUE, Atom, Exists, ForAll, Formula, Pred, variables
 from kbl.logic.terms import Compound, Row, Var, is_value
 from kbl.logic.unify import map_children, unify
 from kbl.store.draft import Draft
@@ -102,25 +101,3 @@ def remove(draft: Draft, statements: Iterable[st.Statement]) -> int:
         draft.remove_rows(pred, gone)
         removed -= len(draft.facts_of(pred))
     return removed
-
-
-def brought_by(state: State, learned: Learned) -> list[st.Statement]:
-    """The learnt rules, and their support unless a file states it too or other rules still need it."""
-    brought = [rule for rule in learned.statements() if isinstance(rule, st.Rule)]
-    own = {rule for rule in brought if getattr(state.written.get(rule), "origin", None) == learned.origin}
-    others = [rule for rule in state.written if isinstance(rule, st.Rule) and rule not in own]
-    needed, needed_by_learnt = _mentioned(others), _mentioned(rule for rule in others if rule.origin)
-
-    def is_spare(statement: st.Statement) -> bool:
-        if isinstance(statement, st.Columns | st.Declare):
-            return statement not in state.history.statements and needed_by_learnt.isdisjoint(statement.preds)
-        if isinstance(statement, st.Fact | st.Facts):
-            pred = statement.pred if isinstance(statement, st.Facts) else statement.atom.pred
-            return pred not in needed and pred not in state.history.batches
-        return False
-
-    return [*own, *filter(is_spare, learned.support)] if own or not brought else []
-
-
-def _mentioned(rules: Iterable[st.Rule]) -> set[Pred]:
-    return {atom.pred for rule in rules for part in (rule.body, *rule.heads) for atom, _ in atoms(part)}

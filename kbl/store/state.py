@@ -17,8 +17,10 @@ from kbl.logic.statements import Example, Rule, Statement
 from kbl.store.history import History
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class State:
+    """Two states are equal only if they are one."""
+
     outcomes: Outcomes
     written: Mapping[Statement, Statement]
     """The rules, declarations and examples, in order, each mapped to itself with its place."""

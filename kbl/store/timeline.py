@@ -9,8 +9,8 @@ from pathlib import Path
 
 from kbl.logic.errors import InputError, LimitError
 from kbl.logic.limits import Limits
-from kbl.store.callbacks import forget_failures
 from kbl.store.queries import is_cluttered, uncluttered
+from kbl.store.raised import RAISED
 from kbl.store.state import State
 
 UNDO_STEPS = 100
@@ -48,7 +48,7 @@ class Timeline:
 
     def present(self) -> State:
         """The state, ready for a new piece of work."""
-        forget_failures()
+        RAISED.by_call.clear()
         if is_cluttered(self.state):
             with self.lock:
                 self.state = uncluttered(self.state)

@@ -137,3 +137,12 @@ def test_a_small_query_imports_no_heavy_library(kbl_process):
     assert "张三" in out
     assert "lark" in imported
     assert imported.isdisjoint({"numpy", "polars", "sympy", "networkx", "prompt_toolkit", "pygments"})
+
+
+def test_a_count_imports_no_other_feature():
+    script = "import sys; from kbl.shell.cli import execute; execute(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "query", "loan.kb", "-q", "批准(?x)", "--count"]
+    count, *imported = subprocess.check_output(command, encoding="utf-8").split()
+    assert count == "2"
+    assert [name for name in imported if name.startswith("kbl.explain.")] == ["kbl.explain.answers"]
+    assert {"kbl.learn", "kbl.render.tree"}.isdisjoint(imported)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from kbl.shell.words import as_typed, split_words
+from kbl.shell.words import split_words
 
 
 def test_a_piped_script_acts_as_if_typed(kbl):
@@ -124,7 +124,7 @@ def test_a_file_writes_only_rules_and_pictures_beside_itself(kbl, write, command
 )
 def test_a_goal_in_a_command_stands_as_typed(goal):
     *words, option, value = split_words(f"{goal} -o 'my file.svg'  % a comment")
-    assert (as_typed(words), option, value) == (goal, "-o", "my file.svg")
+    assert ("".join(word.typed for word in words), option, value) == (goal, "-o", "my file.svg")
 
 
 def test_a_sign_or_a_percent_mark_in_a_command_is_not_misread(kbl):
