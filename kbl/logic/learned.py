@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from kbl.logic.printing import show
@@ -31,7 +31,7 @@ class Learned:
     """What is particular to the method, such as a decision tree."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "rules", tuple(replace(rule, origin=self.origin) for rule in self.rules))
+        object.__setattr__(self, "rules", tuple(rule.learnt_by(self.origin) for rule in self.rules))
 
     @property
     def method(self) -> str:

@@ -190,6 +190,10 @@ def _label(label: str) -> str:
     return f"[{label if plain else quote(label)}] " if label else ""
 
 
+def _key(key: str | None) -> str:
+    return "" if key is None else f" key {show_name(key)}"
+
+
 def _opening(text: str) -> str:
     """A list at the start of a statement would be taken for a label."""
     return f"({text})" if text.startswith("[") else text
@@ -271,12 +275,10 @@ def _statement(statement: st.Statement) -> str:
             name = show(Atom(pred.name, columns)) if columns else show_pred(pred)
             return f"@facts {name} from " + quote(path, '"')
         case st.TableFile(name, path, key):
-            return (
-                f"@table {show_name(name)} from " + quote(path, '"') + ("" if key is None else f" key {show_name(key)}")
-            )
-        case st.Columns(name, columns):
+            return f"@table {show_name(name)} from " + quote(path, '"') + _key(key)
+        case st.Columns(name, columns, key):
             listed = ", ".join(f"{show_name(column)}: {kind}" for column, kind in columns)
-            return f"@columns {show_name(name) if name else ''}({listed})"
+            return f"@columns {show_name(name) if name else ''}({listed}){_key(key)}"
         case st.Declare():
             return f"@{statement.kind} " + ", ".join(map(show_pred, statement.preds))
         case st.Ask():

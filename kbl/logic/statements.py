@@ -54,6 +54,12 @@ class Rule(Statement):
         """Whether it was learnt from other rules, and so says nothing that they do not."""
         return self.origin is not None and self.origin.method in ("ebg", "rote")
 
+    def learnt_by(self, origin: Origin) -> Rule:
+        """As `replace` would give it, but several times quicker."""
+        return Rule(
+            self.body, self.heads, self.label, self.notes, origin, self.prolog, place=self.place, bare=self.bare
+        )
+
 
 @immutable
 class Fact(Statement):
@@ -119,10 +125,11 @@ class TableFile(Statement):
 
 @immutable
 class Columns(Statement):
-    """The columns of an attribute table. The name may be empty."""
+    """The columns of an attribute table. The name may be empty. `key` is the name of the column that names the rows."""
 
     name: str
     columns: tuple[tuple[str, ColumnType], ...]
+    key: str | None = None
 
     @property
     def preds(self) -> list[Pred]:

@@ -64,18 +64,18 @@ class Draft:
         origin = None
         for statement in statements:
             place = statement.place
-            if isinstance(statement, st.Facts):
+            if type(statement) is st.Facts:
                 source = place.source if place and statement.lines else None
                 self.add_batch(Batch(statement.pred, statement.rows, source, statement.lines))
-            elif isinstance(statement, st.Fact):
+            elif type(statement) is st.Rule:
+                self._write(statement := statement.learnt_by(origin) if origin else statement)
+            elif type(statement) is st.Fact:
                 source, lines = (place.source, [place.line]) if place else (None, [])
                 self.add_batch(Batch(statement.atom.pred, [statement.row], source, lines))
                 if statement.label:
                     self._label(statement)
             elif isinstance(statement, st.Origin | st.EndLearned):
                 origin = statement if isinstance(statement, st.Origin) else None
-            elif isinstance(statement, st.Rule):
-                self._write(statement := replace(statement, origin=origin) if origin else statement)
             elif isinstance(statement, (*DECLARATIONS, st.Example)):
                 self._write(statement)
             self.statements.append(statement)
@@ -86,17 +86,19 @@ class Draft:
             self.labelled[key], self.edited = known | {fact}, True
 
     def _write(self, statement: st.Statement) -> None:
-        if known := self.written.get(statement):
+        written = self.written
+        size, known = len(written), written.setdefault(statement, statement)  # a rule is slow to hash twice
+        if len(written) == size:
             origin = getattr(known, "origin", None)
             if origin is None or origin == getattr(statement, "origin", None):
                 return
-            del self.written[known]  # a rule that is learnt again, or written by hand, no longer has its old origin
+            del written[known]  # a rule that is learnt again, or written by hand, no longer has its old origin
+            written[statement] = statement
         self._begin_edit(statement)
-        if isinstance(statement, st.Ask) and (earlier := self.vocabulary.asks.get(statement.atom.pred)):
-            del self.written[earlier]
         if isinstance(statement, DECLARATIONS):
+            if isinstance(statement, st.Ask) and (earlier := self.vocabulary.asks.get(statement.atom.pred)):
+                del written[earlier]
             self.vocabulary = self.vocabulary.declaring(statement)
-        self.written[statement] = statement
 
     def erase(self, statement: st.Statement) -> None:
         """Take out one of `written`."""

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 
 from kbl.analysis.checks import predicates, variables
 from kbl.analysis.checks.known import Known, Written, symbols
-from kbl.analysis.library import UNKNOWN
 from kbl.engine.goals import Goal
 from kbl.engine.program import Program
 from kbl.engine.relations import SMALL, Patched, Relation
 from kbl.logic import statements as st
 from kbl.logic.errors import Diagnostic, Place, raise_errors
-from kbl.logic.formulas import TRUE, Atom, Formula, Node, Pred, walk
+from kbl.logic.formulas import TRUE, Pred, atoms, conjuncts
 from kbl.logic.terms import Compound
 from kbl.store.queries import MAX_PREPARED
 from kbl.store.state import State
@@ -49,7 +48,7 @@ def review_change(added: Sequence[st.Statement], program: Program, facts: Mappin
     others: list[st.Statement] = []
     in_prolog = _concluded_in_prolog(program)
     for statement in added:
-        if not isinstance(statement, st.Fact | st.Facts):
+        if type(statement) is not st.Facts and type(statement) is not st.Fact:
             others.append(statement)
         elif _in_kb_text(statement):
             pred = statement.pred if isinstance(statement, st.Facts) else statement.atom.pred
@@ -73,7 +72,7 @@ def _in_kb_text(statement: st.Statement) -> bool:
 def _concluded_in_prolog(program: Program) -> dict[Pred, st.Rule]:
     """Each predicate that has `:-` rules, with the first of them."""
     if _concluded_in_prolog not in program.memo:
-        rules = [rule for rule in reversed(program.rules) if rule.prolog and rule.body != TRUE]
+        rules = [rule for rule in reversed(program.rules) if rule.prolog and conjuncts(rule.body)]
         program.memo[_concluded_in_prolog] = {head.pred: rule for rule in rules for head in rule.heads}
     return program.memo[_concluded_in_prolog]  # type: ignore[no-any-return]
 
@@ -83,43 +82,41 @@ def _check_statements(
 ) -> Iterator[Diagnostic]:
     commanded = False  # a command, such as :learn, may define what the queries after it ask about
     for statement in statements:
-        match statement:
-            case st.Rule():
-                yield from _check_rule(statement, known)
-                pred = statement.heads[0].pred if statement.heads else UNKNOWN
-                if pred in in_prolog and _in_kb_text(statement):
-                    if statement.body == TRUE:
-                        yield from variables.capitals_in_fact(statement, pred)
-                    elif in_prolog[pred] is statement and pred in known.facts and pred not in stated:
-                        yield from variables.capitals_in_earlier_facts(statement, known.facts[pred].sample(1000))  # type: ignore[attr-defined]
-            case st.Query() if not commanded:
-                nodes = list(walk(statement.goal))
-                yield from _check_conditions(statement.goal, nodes, known, not _in_kb_text(statement))
-                yield from _unseen_constants(variables.constants_in_query(statement, nodes), known)
-            case st.Command():
-                commanded = True
-            case st.Declare() | st.Columns():
-                yield from predicates.open_and_closed(statement.preds, statement.place, known.vocabulary)
-            case st.Ask():
-                yield from predicates.open_and_closed([statement.atom.pred], statement.place, known.vocabulary)
+        if type(statement) is st.Rule and statement.place:
+            yield from predicates.check_conditions(statement.body, known, statement.prolog)
+            if _in_kb_text(statement):
+                yield from _check_names(statement, known)
+                if in_prolog:
+                    yield from _check_capitals(statement, known, in_prolog, stated)
+        elif type(statement) is st.Query and not commanded:
+            yield from predicates.check_conditions(statement.goal, known, not _in_kb_text(statement))
+            yield from _unseen_constants(variables.constants_in_query(statement), known)
+        elif type(statement) is st.Command:
+            commanded = True
+        elif isinstance(statement, st.Declare | st.Columns):
+            yield from predicates.open_and_closed(statement.preds, statement.place, known.vocabulary)
+        elif type(statement) is st.Ask:
+            yield from predicates.open_and_closed([statement.atom.pred], statement.place, known.vocabulary)
 
 
-def _check_rule(rule: st.Rule, known: Known) -> Iterator[Diagnostic]:
-    if rule.place is None:
+def _check_names(rule: st.Rule, known: Known) -> Iterator[Diagnostic]:
+    if rule.origin:
         return
-    nodes = list(walk(rule.body))
-    yield from _check_conditions(rule.body, nodes, known, rule.prolog)
-    if _in_kb_text(rule) and not rule.origin:
-        nodes += walk(*rule.heads)
-        yield from variables.constants_in_rule(rule, nodes, known) if rule.bare else ()
-        yield from variables.lone_variables(rule, nodes, known)
+    if rule.bare:
+        yield from variables.constants_in_rule(rule, known)
+    if rule.shape is None or rule.shape not in known.linked:
+        yield from variables.lone_variables(rule, known)
 
 
-def _check_conditions(formula: Formula, nodes: list[Node], known: Known, prolog: bool) -> Iterator[Diagnostic]:
-    yield from predicates.check_conditions(nodes, known, prolog)
-    tests_cell = any(type(node) is Atom and node.name == UNKNOWN.name for node in nodes)
-    if tests_cell and UNKNOWN not in known.vocabulary.overridden:
-        yield from predicates.misplaced_unknowns(formula, known.vocabulary)
+def _check_capitals(
+    rule: st.Rule, known: Known, in_prolog: dict[Pred, st.Rule], stated: Mapping[Pred, object]
+) -> Iterator[Diagnostic]:
+    if not rule.heads or (pred := rule.heads[0].pred) not in in_prolog:
+        return
+    if rule.body == TRUE:
+        yield from variables.capitals_in_fact(rule, pred)
+    elif in_prolog[pred] is rule and pred in known.facts and pred not in stated:
+        yield from variables.capitals_in_earlier_facts(rule, known.facts[pred].sample(1000))  # type: ignore[attr-defined]
 
 
 def _unseen_constants(names: list[tuple[str, Place, Pred | None]], known: Known) -> Iterator[Diagnostic]:
@@ -140,13 +137,13 @@ def review_query(state: State, query: st.Query, goal: Goal) -> list[Diagnostic]:
     passed = kept.get(id(query))
     if passed and passed.preds <= facts.keys() and all(_holds(facts[pred], name) for name, pred in passed.names):
         return []
-    known, nodes = Known(_written(state), facts, _holds), list(walk(query.goal))
+    known = Known(_written(state), facts, _holds)
     negated = {atom.pred: atom for atom, _ in program.reach(goal.pred).negated}
     found = [predicates.negated_undefined(atom, known) for pred, atom in negated.items() if not known.defines(pred)]
-    known.reported.update(negated)
-    names = variables.constants_in_query(query, nodes)
+    known.judged.update(negated)
+    names = variables.constants_in_query(query)
     if query.place:
-        for diagnostic in _check_conditions(query.goal, nodes, known, not _in_kb_text(query)):
+        for diagnostic in predicates.check_conditions(query.goal, known, not _in_kb_text(query)):
             found.append(replace(diagnostic, severity="error") if diagnostic.code == "wrong-arity" else diagnostic)
         found += _unseen_constants(names, known)
     raise_errors(found)
@@ -154,7 +151,7 @@ def review_query(state: State, query: st.Query, goal: Goal) -> list[Diagnostic]:
         if len(kept) > MAX_PREPARED:
             kept.clear()
         holders = [(name, pred) for name, _, _ in names if (pred := known.holders.get(name))]
-        read = {*negated, *(node.pred for node in nodes if type(node) is Atom), *(pred for _, pred in holders)}
+        read = {*negated, *(atom.pred for atom, _ in atoms(query.goal)), *(pred for _, pred in holders)}
         kept[id(query)] = _Passed(query, read.intersection(facts), holders)
     return found
 

@@ -9,8 +9,8 @@ from kbl.logic.formulas import FALSE, TRUE, Atom, Compare, Exists, Formula, Not,
 from kbl.logic.statements import Fact, Notes, Query, Rule, Statement
 from kbl.logic.terms import Value, is_value
 from kbl.syntax.formulas import FormulaBuilder
-from kbl.syntax.grammar import Branch, Tree, terminal
-from kbl.syntax.tokens import unquote
+from kbl.syntax.grammar import Branch, Tree
+from kbl.syntax.tokens import bound_names, label_text
 
 _NO_CONCLUSION: dict[type, str] = {
     Compare: "make the value an argument, as in grade(x, A); write ← for if; end a query with ?",
@@ -31,8 +31,7 @@ def build_clause(builder: FormulaBuilder, tree: Branch) -> list[Statement]:
     parts = list(tree.parts)
     label = ""
     if isinstance(parts[0], int) and builder.token(parts[0]).kind == "LABEL":
-        label = builder.token(parts.pop(0)).text[1:-1].strip()
-        label = unquote(label) if terminal("STRING").fullmatch(label) else label
+        label = label_text(builder.token(parts.pop(0)).text)
     notes = build_notes(builder, parts[1].parts[0]) if isinstance(parts[-1], Branch) and len(parts) > 1 else ()  # type: ignore[union-attr]
     body: Formula = TRUE
     match without_leading_forall(builder, parts[0]):
@@ -61,7 +60,7 @@ def without_leading_forall(builder: FormulaBuilder, tree: Tree) -> Tree:
         case Branch("group", (inside,)):
             return without_leading_forall(builder, inside)
         case Branch("quantified", (sign, inside)) if "∀" in builder.token(sign).text:
-            builder.quantified += builder.token(sign).bound_names
+            builder.quantified += bound_names(builder.token(sign).text)
             return without_leading_forall(builder, inside)
         case Branch("implication" | "conjunction" | "disjunction", (first, *rest)):
             if not _is_condition(first):
@@ -76,9 +75,9 @@ def without_leading_forall(builder: FormulaBuilder, tree: Tree) -> Tree:
                 and "∀" in (mark := builder.token(first)).text
             ):
                 if first.kind == "quantified":
-                    if later.isdisjoint(mark.bound_names):
+                    if later.isdisjoint(bound_names(mark.text)):
                         break
-                    builder.quantified += mark.bound_names
+                    builder.quantified += bound_names(mark.text)
                 first = first.parts[-1]
             return Branch(tree.kind, (first, *rest))
     return tree

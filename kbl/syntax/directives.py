@@ -31,10 +31,11 @@ def build_directive(builder: FormulaBuilder, tree: Branch) -> st.Statement:
             name, path, *key = map(builder.name, parts)
             return st.TableFile(name, path, *key, place=place)
         case "columns":
-            name = builder.name(parts[0]) if parts and isinstance(parts[0], int) else ""
+            name = builder.name(1) if builder.is_name(1) else ""
+            key_column = builder.name(-1) if builder.is_name(-1) else None
             columns = [part.parts for part in parts if isinstance(part, Branch)]
             typed = tuple((builder.name(c[0]), _column_type(builder, c[1] if c[1:] else None)) for c in columns)
-            return st.Columns(name, typed, place=place)
+            return st.Columns(name, typed, key_column, place=place)
         case "declare":
             kind: Any = builder.token(parts[0]).text[1:]
             return st.Declare(kind, tuple(build_signature(builder, part) for part in parts[1:]), place=place)

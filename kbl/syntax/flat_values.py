@@ -15,7 +15,7 @@ from kbl.syntax.grammar import terminal, terminal_pattern
 from kbl.syntax.tokens import QUOTES, unquote
 
 _INTEGER = r"-?(?:[1-9][0-9]{0,99}+|0)"
-_NUMBER = re.compile(
+NUMBER = re.compile(
     rf"{_INTEGER}(?:(?P<canonical>\.[0-9]{{0,99}}[1-9])|(?:\.[0-9]{{1,99}})?(?:[eE][-+]?[0-9]{{1,3}})?)"
 )
 _INTEGERS = re.compile(rf"(?: *+{_INTEGER} *+\n)++")
@@ -70,7 +70,7 @@ class FlatValues(dict[str, Value]):
     def __missing__(self, spelling: str) -> Value:
         text = spelling.strip(" \t")
         value: Value
-        if number := _NUMBER.fullmatch(text):
+        if number := NUMBER.fullmatch(text):
             value = Decimal(text) if number["canonical"] else parse_number(text)
         elif text.endswith(")"):
             name, _, inside = text[:-1].partition("(")

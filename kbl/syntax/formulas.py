@@ -10,8 +10,8 @@ from kbl.logic.printing import quote
 from kbl.logic.terms import Call, Compound, Var
 from kbl.syntax.grammar import Branch, Tree
 from kbl.syntax.lexer import Lexer
-from kbl.syntax.terms import Spelling, TermBuilder
-from kbl.syntax.tokens import Token
+from kbl.syntax.terms import Spelling, TermBuilder, is_variable
+from kbl.syntax.tokens import Token, bound_names
 
 _PROLOG_SIGNS = {"==": "=", "\\==": "≠", "=:=": "=", "=\\=": "≠", "is": "=", "\\=": "="}
 _EVALUATING = {"=:=", "=\\=", "<", ">", "≤", "≥"}
@@ -58,7 +58,7 @@ class FormulaBuilder(TermBuilder):
         applied = type(tree) is Branch and tree.kind == "application"
         if not applied and not self.is_name(tree):
             raise self._not_a_predicate(tree)
-        if self.lexer.prolog and (token := self.token(tree)).kind == "NAME" and self.is_variable(token.text):
+        if self.lexer.prolog and (token := self.token(tree)).kind == "NAME" and is_variable(token.text, self.spelling):
             hint = f"start it with a small letter, or write {quote(token.text)}"
             raise self.error(tree, "not-a-predicate", f"{token.text} is a variable, and cannot be a predicate", hint)
         place = self.place(tree)
@@ -82,7 +82,7 @@ class FormulaBuilder(TermBuilder):
             raise self.error(self.unquantified[name], "out-of-scope", message, hint)
         for position in self._propositions:
             name = self.tokens[position].text
-            if name in self.unquantified and self.is_variable(name):
+            if name in self.unquantified and is_variable(name, self.spelling):
                 hint = f"compare it with something (≥ is also written >=); for a predicate write {quote(name)}"
                 raise self.error(position, "not-a-predicate", f"the variable {name} stands as a predicate", hint)
 
@@ -101,7 +101,7 @@ class FormulaBuilder(TermBuilder):
             if inside.kind == "quantified":
                 if ("∀" in self.token(inside).text) != universal:
                     break
-                names += self.token(inside).bound_names
+                names += bound_names(self.token(inside).text)
             inside = inside.parts[-1]
         with self._scope(names):
             if not universal:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
+from importlib import import_module
 from importlib.util import cache_from_source
 from typing import Any, NamedTuple, TypeAlias
 
@@ -47,8 +48,14 @@ class _Kinds(Lexer):
         return (lark.Token(kind, position) for position, kind in enumerate(kinds))
 
 
+def installed_text(path: str) -> str:
+    """A file of `kbl_data`. Importing `importlib.resources` for this would take as long as a small query."""
+    with open(os.path.join(next(iter(import_module("kbl_data").__path__)), path), encoding="utf-8") as file:
+        return file.read()
+
+
 def grammar_text() -> str:
-    return (files("kbl_data") / "grammar" / "kb.lark").read_text(encoding="utf-8")
+    return installed_text("grammar/kb.lark")
 
 
 def _branch(tree: lark.Tree[lark.Token], room: int) -> Branch:

@@ -80,11 +80,11 @@ class Lexer:
     def place(self, start: int, length: int = 1) -> Place:
         # Places are asked for near one another, so counting lines from the last one costs little.
         text, counted = self.text, self._counted
-        if lines := text.count("\n", counted, start) - text.count("\n", start, counted):
+        if lines := text.count("\n", counted, start) if start >= counted else -text.count("\n", start, counted):
             self._line += lines
             self._line_start = text.rfind("\n", 0, start) + 1
         self._counted = start
-        return Place(self.source, self._line, start - self._line_start + 1, length)
+        return tuple.__new__(Place, (self.source, self._line, start - self._line_start + 1, length))
 
     def indent(self, offset: int) -> int:
         """Of the line that holds this offset."""
@@ -96,6 +96,13 @@ class Lexer:
         """Move to the next token; False at the end of the text."""
         self.offset = blanks(self.prolog).match(self.text, self.offset).end()  # type: ignore[union-attr]
         return self.offset < len(self.text)
+
+    def statement_at(self, start: int) -> Scanned:
+        """Without moving."""
+        offset, self.offset = self.offset, start
+        self.skip_blanks()
+        scanned, self.offset = self.statement(), offset
+        return scanned
 
     def statement(self) -> Scanned:
         """The tokens of the statement that starts here."""

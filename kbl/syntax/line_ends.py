@@ -10,6 +10,9 @@ from kbl.logic.printing import TEXTBOOK_VARIABLE
 from kbl.syntax.lexer import Lexer
 from kbl.syntax.tokens import ARROWS, Token
 
+FACT_BESIDE_CONDITIONS = (("", "IMPLIES"), ("IF", ""), ("NECK", ""))
+"""The arrows of two clauses in a row, of which the fact may have been meant as a condition of the rule."""
+
 _BLANK_LINE = re.compile(r"\n\s*\n")
 
 
@@ -33,7 +36,7 @@ def arrow_of(tokens: list[Token]) -> str:
 def shared_variable(lexer: Lexer, above: list[Token], below: list[Token]) -> str | None:
     """A name that is a variable in a rule, and also stands in the fact that is next to the rule's conditions."""
     arrows = arrow_of(above), arrow_of(below)
-    if arrows not in (("", "IMPLIES"), ("IF", ""), ("NECK", "")) or below[0].text[0] in "@:[?":
+    if arrows not in FACT_BESIDE_CONDITIONS or below[0].text[0] in "@:[?":
         return None
     if above[0].kind == "_AT_EXAMPLE" or below[-1].kind == "_QUESTION":
         return None

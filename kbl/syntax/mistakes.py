@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from difflib import get_close_matches
 
 from kbl.logic.printing import quote
 from kbl.syntax.lexer import Lexer
@@ -56,6 +55,8 @@ def unexpected(lexer: Lexer, tokens: list[Token], position: int) -> Reason:
 
 
 def _unknown_directive(tokens: list[Token]) -> Reason:
+    from difflib import get_close_matches
+
     name = "@" + (tokens[1].text if tokens[1:] else "")
     close = get_close_matches(name.lower(), _DIRECTIVES, 1)
     hint = f"write {_DIRECTIVES[close[0]]}" if close else "use one of " + ", ".join(_DIRECTIVES)

@@ -19,7 +19,11 @@ from kbl.syntax.habits import habits_in
 from kbl.syntax.lexer import Lexer, Scanned, ascii_forms, continuation
 from kbl.syntax.mistakes import unexpected
 from kbl.syntax.prolog import build_prolog_directive
+from kbl.syntax.shapes import Shapes
 from kbl.syntax.tokens import ENDS_OPERAND, Token, unclosed_brackets
+
+_SHORT = 4000
+"""Up to this many characters, a text has too few clauses to repay looking for their shapes."""
 
 
 @immutable
@@ -35,8 +39,9 @@ class Parsed(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, lexer: Lexer) -> None:
+    def __init__(self, lexer: Lexer, by_shape: bool) -> None:
         self._lexer, self._parsed = lexer, Parsed([], [])
+        self._shapes = Shapes(lexer, self._probe) if by_shape else None
         self._above: list[Token] = []
         """The clause before, if the next line could have been meant to go on with it."""
         self._above_from = 0
@@ -50,9 +55,27 @@ class _Reader:
                 self._forgotten_and(above, [], "the next one is indented under it", stopped=False)
             elif line_ends.arrow_of(above) not in ("IF", "NECK") and (facts := flat.read()):
                 self._parsed.statements.extend(facts)
+            elif self._by_shape(above):
+                pass
             elif (scanned := lexer.statement()).tokens:
                 self._statement(*scanned, above)
         return self._parsed
+
+    def _by_shape(self, above: list[Token]) -> bool:
+        if self._shapes is None:
+            return False
+        statements, unfinished = self._shapes.read(line_ends.arrow_of(above) if above else None)
+        self._parsed.statements.extend(statements)
+        if statements and unfinished is not None:
+            self._above, self._above_from = (
+                self._lexer.statement_at(unfinished).tokens,
+                len(self._parsed.statements) - 1,
+            )
+        return bool(statements)
+
+    def _probe(self, text: str) -> list[Statement]:
+        parsed = _Reader(Lexer(text, prolog=self._lexer.prolog), by_shape=False).read()
+        return [] if parsed.diagnostics else parsed.statements
 
     def _statement(self, tokens: list[Token], stopped: bool, above: list[Token]) -> None:
         lexer = self._lexer
@@ -91,7 +114,7 @@ class _Reader:
 
 def parse(text: str, name: str = "<text>", prolog: bool = False) -> Parsed:
     with collector_paused():
-        return _Reader(Lexer(text, name, prolog)).read()
+        return _Reader(Lexer(text, name, prolog), by_shape=len(text) > _SHORT).read()
 
 
 def parse_statements(text: str, name: str = "<text>", prolog: bool = False) -> list[Statement]:

@@ -27,6 +27,12 @@ _DATE_OR_CODE = re.compile(
 _HYPHENATED_VALUE = re.compile(r"\w+(?:-\w+)+")
 
 
+def is_variable(name: str, spelling: Spelling) -> bool:
+    if spelling == "prolog":
+        return name[0].isupper() or name[0] == "_"
+    return spelling == "textbook" and TEXTBOOK_VARIABLE.fullmatch(name) is not None
+
+
 class TermBuilder:
     def __init__(self, lexer: Lexer, tokens: list[Token], spelling: Spelling) -> None:
         self.lexer, self.tokens, self.spelling = lexer, tokens, spelling
@@ -153,7 +159,7 @@ class TermBuilder:
         if name in self.quantified:
             return Var(name)
         self.unquantified.setdefault(name, position)
-        if kind == "VARIABLE" or self.is_variable(name):
+        if kind == "VARIABLE" or is_variable(name, self.spelling):
             return Var(name)
         if not self.lexer.prolog:
             self.bare.append((text, self.lexer.place(start, len(text))))
@@ -170,8 +176,3 @@ class TermBuilder:
             return parse_number(text)
         except ArithmeticError:
             raise self.error(position, "number-size", "this number is too long", "put it in quotes") from None
-
-    def is_variable(self, name: str) -> bool:
-        if self.spelling == "prolog":
-            return name[0].isupper() or name[0] == "_"
-        return self.spelling == "textbook" and TEXTBOOK_VARIABLE.fullmatch(name) is not None

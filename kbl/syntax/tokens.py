@@ -6,6 +6,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from kbl.syntax.grammar import terminal
+
 OPENS = {"_LPAR": ")", "LSQB": "]", "_LBRACE": "}"}
 CLOSES = {"_RPAR", "_RSQB", "_RBRACE"}
 WORDS = {"NAME", "VARIABLE", "NUMBER"}
@@ -38,11 +40,6 @@ class Token(NamedTuple):
         """An arithmetic or comparison operator in its canonical spelling."""
         return "∉" if self.text.startswith("not") else _CANONICAL.get(self.text, self.text)
 
-    @property
-    def bound_names(self) -> list[str]:
-        """Of a quantifier."""
-        return re.findall(r"[^\s∀∃(),.:?]+", self.text)
-
 
 Reason = tuple[Token, str, str, str]
 """The token at fault, a code, a message and a fix."""
@@ -56,6 +53,15 @@ def unquote(text: str) -> str:
         return inside
     plain = _ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else _CONTROL.get(m[1], m[1]), inside)
     return unicodedata.normalize("NFC", plain)
+
+
+def label_text(label: str) -> str:
+    inside = label[1:-1].strip()
+    return unquote(inside) if terminal("STRING").fullmatch(inside) else inside
+
+
+def bound_names(quantifier: str) -> list[str]:
+    return re.findall(r"[^\s∀∃(),.:?]+", quantifier)
 
 
 def unclosed_brackets(tokens: list[Token]) -> list[Token]:

@@ -6,7 +6,10 @@ import subprocess
 import pytest
 
 import kbl
+from kbl.analysis.library import library_rules
 from kbl.syntax.formatting import format_text
+from kbl.syntax.grammar import installed_text
+from kbl.syntax.parser import parse_statements
 
 PROGRAM = r"""
 :- use_module(library(lists)).
@@ -161,3 +164,8 @@ def test_a_library_predicate_can_be_replaced_alone():
     kb.tell("select(a, b, c). is_list(no). member(tom, club). nth0(a, b, c).")
     assert len(kb.query("member(?x, ?y)")) == 1
     assert len(kb.query("permutation([1, 2], ?p) ∧ append(?p, [3], ?q) ∧ last(?q, 3)")) == 2
+
+
+def test_the_library_knows_its_names_before_it_is_parsed():
+    rules = parse_statements(installed_text("kb/library/lists.kb"))
+    assert set(library_rules()) == {rule.heads[0].pred for rule in rules}

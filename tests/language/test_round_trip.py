@@ -84,7 +84,7 @@ statements = some.one_of(
     some.builds(st.Example, ground, some.none() | ground.map(lambda atom: Atom(atom.name, atom.args))),
     some.builds(st.Origin, texts, notes),
     some.builds(st.TableFile, texts, texts, texts),
-    some.builds(st.Columns, texts, several(some.tuples(texts, some.just("any")))),
+    some.builds(st.Columns, texts, several(some.tuples(texts, some.just("any"))), some.none() | texts),
     some.builds(st.Declare, some.just("input"), several(ground.map(lambda atom: atom.pred._replace(role="")))),
 )
 

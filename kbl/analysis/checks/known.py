@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain
 
@@ -80,7 +79,10 @@ class Known:
         holds: Callable[[Collection[Row], str], bool],
     ) -> None:
         self.written, self.vocabulary, self.facts, self._holds = written, written.vocabulary, facts, holds
-        self.reported: set[Pred] = set()
+        self.judged: set[Pred] = set()
+        """The predicates that were found defined, or have been reported."""
+        self.linked: set[object] = set()
+        """The shapes of rules in which no variable stands alone."""
         self.holders: dict[str, Pred | None] = {}
         """Each symbol that has been looked for, with a predicate whose facts have it."""
         self._comparisons = 0
@@ -112,6 +114,8 @@ class Known:
     def suggestion(self, atom: Atom) -> str | None:
         if self._comparisons > _NAME_COMPARISONS:
             return None
+        from difflib import get_close_matches
+
         self._comparisons += len(self._arities)
         names = {name.casefold(): name for name in sorted(self._arities)}
         # One wrong character of two is a near miss in Chinese, but half of an English word is not.

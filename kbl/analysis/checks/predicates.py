@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,24 +11,29 @@ from kbl.analysis.library import UNKNOWN
 from kbl.analysis.vocabulary import Vocabulary
 from kbl.logic.arithmetic import OPERATIONS
 from kbl.logic.errors import Diagnostic, Place
-from kbl.logic.formulas import Atom, Compare, Node, Or, Pred, children, conjuncts
+from kbl.logic.formulas import Atom, Compare, Formula, Node, Or, Pred, children, conjuncts, walk
 from kbl.logic.printing import show, show_name, show_pred
 from kbl.logic.statements import Statement
 from kbl.logic.terms import CONS, NIL, Call, Compound, Term, Var
 from kbl.syntax.prolog import INSTEAD
 
 
-def check_conditions(nodes: Sequence[Node], known: Known, prolog: bool) -> Iterator[Diagnostic]:
-    """`nodes` are all the parts of a rule's conditions or of a query, in reading order."""
-    for node in nodes:
+def check_conditions(conditions: Formula, known: Known, prolog: bool) -> Iterator[Diagnostic]:
+    """Of a rule or a query."""
+    tests_cell = False
+    for node in walk(conditions):
         if type(node) is Atom:
-            if node.pred not in known.reported and not known.defines(node.pred):
-                known.reported.add(node.pred)
-                yield undefined(node, known, prolog)
+            tests_cell = tests_cell or node.name == UNKNOWN.name
+            if (node.name, len(node.args), "") not in known.judged:  # a tuple is quicker to make than its Pred
+                known.judged.add(node.pred)
+                if not known.defines(node.pred):
+                    yield undefined(node, known, prolog)
         elif type(node) is Compare:
             yield from _functions(node, known, prolog)
         elif type(node) is Or:
             yield from _choice_of_values(node, known)
+    if tests_cell and UNKNOWN not in known.vocabulary.overridden:
+        yield from _misplaced_unknowns(conditions, known.vocabulary)
 
 
 def undefined(atom: Atom, known: Known, prolog: bool = False) -> Diagnostic:
@@ -59,7 +64,7 @@ def _choice_of_values(choice: Or, known: Known) -> Iterator[Diagnostic]:
     for left, right in pairwise(choice.parts):
         match conjuncts(left)[-1:], conjuncts(right)[:1]:
             case [Compare("=" | "≠" as op, subject, value)], [Atom(name, ()) as atom] if not known.defines(atom.pred):
-                known.reported.add(atom.pred)
+                known.judged.add(atom.pred)
                 fix = f"{_typed(subject)} {'∈' if op == '=' else '∉'} {{{show(value)}, {show(name)}}}"
                 message = f"∨ joins conditions, so {show(name)} is taken for a predicate, not a value"
                 yield Diagnostic("choice-of-values", atom.place, message, f"write {fix}")
@@ -94,7 +99,7 @@ def _functions(compare: Compare, known: Known, prolog: bool) -> Iterator[Diagnos
             yield Diagnostic("unknown-function", compare.place, message, hint, "warning")
 
 
-def misplaced_unknowns(node: Node, vocabulary: Vocabulary, cells: Collection[Term] = ()) -> Iterator[Diagnostic]:
+def _misplaced_unknowns(node: Node, vocabulary: Vocabulary, cells: Collection[Term] = ()) -> Iterator[Diagnostic]:
     """`unknown(v)` needs a condition beside it, or around it, that reads a cell into v."""
     if type(node) is Atom:
         if node.pred == UNKNOWN and node.args[0] not in cells:
@@ -109,7 +114,7 @@ def misplaced_unknowns(node: Node, vocabulary: Vocabulary, cells: Collection[Ter
         read = [part.args[positions[part.pred]] for part in parts if type(part) is Atom and part.pred in positions]
         cells = [*cells, *(value for value in read if type(value) is Var)]
     for part in parts:
-        yield from misplaced_unknowns(part, vocabulary, cells)
+        yield from _misplaced_unknowns(part, vocabulary, cells)
 
 
 def stray_arities(stated: dict[Pred, Statement], known: Known) -> Iterator[Diagnostic]:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from kbl.analysis.checks.known import Known, symbols
 from kbl.analysis.checks.places import unquoted
 from kbl.analysis.library import provided
 from kbl.logic.errors import Diagnostic, Place
-from kbl.logic.formulas import SET, TRUE, Atom, Compare, Node, Pred, variables
+from kbl.logic.formulas import SET, TRUE, Atom, Compare, Pred, variables, walk
 from kbl.logic.printing import TEXTBOOK_VARIABLE, is_letter, quote
 from kbl.logic.statements import Fact, Facts, Query, Rule
 from kbl.logic.terms import Aggregate, Call, Compound, Row, Var
@@ -21,17 +21,19 @@ def _either(name: str, prolog: bool = False) -> str:
     return f"write {variable} for a variable, or {quote(name)} for a constant"
 
 
-def constants_in_rule(rule: Rule, nodes: Sequence[Node], known: Known) -> Iterator[Diagnostic]:
+def constants_in_rule(rule: Rule, known: Known) -> Iterator[Diagnostic]:
     """A name that links two literals, and that no fact has, is most likely a variable."""
-    counts = Counter(name for name, _ in rule.bare)
-    for name, place in dict(reversed(rule.bare)).items():
+    first = dict(rule.bare[::-1])
+    repeated = {name for name, place in rule.bare if place is not first[name]}
+    for name, place in first.items():
         if name.startswith("_") and not known.in_facts(name):
             hint = f"write _ for any value, ?{name} for a variable, or {quote(name)} for a constant"
             yield Diagnostic("constant-for-variable", place, f"{name} is a constant here", hint, "warning")
-        elif (base := name.rstrip("²³")) != name and Var(base) in nodes:
+        elif (base := name.rstrip("²³")) != name and Var(base) in walk(rule.body, *rule.heads):
             hint = f"write {base}**{2 if name[-1] == '²' else 3} for the power, or {quote(name)} for a constant"
             yield Diagnostic("constant-for-variable", place, f"{name} is a name, not a power", hint, "warning")
-        elif counts[name] > 1 and name not in ("true", "false") and rule.body != TRUE:
+        elif name in repeated and name not in ("true", "false") and rule.body != TRUE and not known.holders.get(name):
+            nodes = walk(rule.body, *rule.heads)
             literals = [node for node in nodes if isinstance(node, Atom | Compare) and name in _own_symbols(node)]
             if len(literals) > 1 and not _is_value(name, literals, known):
                 message = f"{name} is a constant here, and no fact has it"
@@ -59,11 +61,13 @@ def _is_value(name: str, literals: list[Atom | Compare], known: Known) -> bool:
     return not is_letter(name) and all(in_empty_columns)
 
 
-def lone_variables(rule: Rule, nodes: Sequence[Node], known: Known) -> Iterator[Diagnostic]:
+def lone_variables(rule: Rule, known: Known) -> Iterator[Diagnostic]:
     """A variable that stands only once links nothing."""
-    counts = Counter(node for node in nodes if type(node) is Var)
+    nodes = walk(rule.body, *rule.heads)
+    counts = Counter([node for node in nodes if type(node) is Var])
     lone = {var for var, count in counts.items() if count == 1 and not var.name.startswith("_")}
     if not lone or rule.body == TRUE:
+        known.linked.add(rule.shape)
         return
     for atom in (node for node in nodes if type(node) is Atom):
         concluded = any(atom is head for head in rule.heads)
@@ -109,13 +113,13 @@ def _capitals(row: Row) -> Counter[str]:
     return Counter(name for name in symbols(*row) if name[:1].isupper())
 
 
-def constants_in_query(query: Query, nodes: Sequence[Node]) -> list[tuple[str, Place, Pred | None]]:
+def constants_in_query(query: Query) -> list[tuple[str, Place, Pred | None]]:
     """The bare names that the knowledge base should have seen, each with a predicate that it is an argument of.
 
     A list or a set brings values of its own, as in `member(a, [a, b])`; of those only capitals are asked about.
     """
     expected: dict[str, Pred | None] = {}
-    for node in nodes:
+    for node in walk(query.goal):
         if isinstance(node, Atom | Compare):
             terms = node.args if isinstance(node, Atom) else (node.left, node.right)
             pred = node.pred if isinstance(node, Atom) else None
