@@ -20,6 +20,7 @@ from kbl.logic.values import from_python
 from kbl.store import queries
 from kbl.store.arguments import checked, gist, path_of
 from kbl.store.draft import Draft
+from kbl.store.expectations import misnamed_facts
 from kbl.store.history import Root, stamp_of
 from kbl.store.loading import add_statements, load_roots, load_text, real_path, roots_for
 from kbl.store.review import review_query
@@ -27,7 +28,10 @@ from kbl.store.state import State
 from kbl.store.timeline import Timeline
 
 if TYPE_CHECKING:
-    from kbl import Changes, Consultation, Event, Explanation, Learned
+    from kbl.explain.changes import Changes, Event
+    from kbl.explain.consultation import Consultation
+    from kbl.explain.explanation import Explanation
+    from kbl.logic.learned import Learned
 
 FilePath = str | os.PathLike[str]
 GoalLike = str | Formula | Query
@@ -77,13 +81,24 @@ class KnowledgeBase:
 
     # Changes
 
-    def _change(self, description: str, edit: Callable[[Draft], T], draft: Draft | None = None, **how: bool) -> T:
+    def _change(
+        self,
+        description: str,
+        edit: Callable[[Draft], T],
+        draft: Draft | None = None,
+        *,
+        from_files: bool = False,
+        inputs: bool = False,
+    ) -> T:
+        """With `inputs`, as in any case, new facts are expected to be ones that the present rules read."""
         timeline = self._timeline
         with timeline.lock:
             draft = draft or Draft(timeline.present(), self._is_case, self._is_case)
             result = edit(draft)
-            timeline.advance(description, draft.commit(**how))
+            timeline.advance(description, state := draft.commit(from_files))
             self.diagnostics = draft.diagnostics
+            if inputs or self._is_case:
+                self.diagnostics += misnamed_facts(draft.state, state)
         return result
 
     def load(self, *paths: FilePath, key: str | None = None) -> list[Statement]:
@@ -132,8 +147,9 @@ class KnowledgeBase:
 
     def add_facts(self, name: str, rows: Any, sql: str | None = None) -> None:
         """One fact for each tuple, each row of a data frame, or each row that `sql` gives on a DB-API connection."""
+        edit = partial(store.records.add_facts, facts={name: rows}, sql=sql)
         with collector_paused():
-            self._change(f"add the facts of {name}", lambda draft: store.records.add_facts(draft, {name: rows}, sql))
+            self._change(f"add the facts of {name}", edit, inputs=True)
 
     def add_table(self, name: str, rows: Any, key: str | None = None, sql: str | None = None) -> None:
         """An attribute table from a data frame, a file's path, a cursor, or `sql` on a DB-API connection."""
@@ -161,7 +177,7 @@ class KnowledgeBase:
         else:
             store.records.add_facts(draft, facts if type(facts) is dict else checked(facts, Mapping, "a case's facts"))
         case = self.over(draft.commit(), is_case=True)
-        case.diagnostics = draft.diagnostics
+        case.diagnostics = draft.diagnostics + misnamed_facts(draft.state, case.state)
         return case
 
     def copy(self) -> KnowledgeBase:
@@ -176,7 +192,9 @@ class KnowledgeBase:
             load_text(draft, text)
 
         copy = self.copy()
-        copy._change(f"suppose {gist(text)} without {gist(without)}", edit, Draft(copy.state, overriding=True))
+        copy._change(
+            f"suppose {gist(text)} without {gist(without)}", edit, Draft(copy.state, overriding=True), inputs=True
+        )
         return copy
 
     def what_if(self, text: str = "", without: str = "") -> Changes:
@@ -213,7 +231,12 @@ class KnowledgeBase:
         return self.query(goal, **parameters).truth
 
     def why(self, goal: GoalLike, limit: int = 20, /, **parameters: Any) -> Explanation:
-        """Explain a yes, a no or an unknown; of many answers, the first `limit`."""
+        """Explain a yes, a no or an unknown; of many answers, the first `limit`.
+
+        If the goal has a variable `?limit`, the keyword gives its value, as for any other variable.
+        """
+        if "limit" in parameters and not queries.has_variable(goal, "limit"):
+            limit = parameters.pop("limit")
         return explain.why.explain(self.query(goal, **parameters), limit)
 
     def check(self) -> list[Diagnostic]:

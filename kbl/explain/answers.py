@@ -16,6 +16,7 @@ from kbl.logic.printing import show
 from kbl.logic.terms import ANY, COMPOUNDS, Compound, Row, Value, Var, is_number
 from kbl.logic.truth import Truth
 from kbl.logic.values import sorted_rows, to_python
+from kbl.store.arguments import not_unicode
 from kbl.store.state import State
 
 if TYPE_CHECKING:
@@ -182,4 +183,7 @@ def _series(name: str, values: list[Any]) -> pl.Series:
     # A whole number that a float would round is given as text.
     if all(is_number(value) and (type(value) is not int or abs(value) <= 2**53) for value in values):
         return pl.Series(name, list(map(float, values)), pl.Float64)
-    return pl.Series(name, [value if type(value) is str else show(value) for value in values], pl.String)
+    try:
+        return pl.Series(name, [value if type(value) is str else show(value) for value in values], pl.String)
+    except UnicodeEncodeError as error:
+        raise not_unicode(error, "a frame") from None

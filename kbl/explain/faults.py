@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from kbl.analysis.core import Apply, CoreRule, Reduce, describe
+from kbl.analysis.unregistered import Unregistered
 from kbl.logic.builtins import CallbackFailure
 from kbl.logic.errors import EvaluationError, KblError
 from kbl.logic.formulas import variables
@@ -17,7 +18,9 @@ def fault_error(
 ) -> EvaluationError:
     """It names the rule and the values. What a Python function raised is its `__cause__`."""
     reason, hint = str(fault), "add a condition that rules these values out"
-    if isinstance(fault, CallbackFailure):
+    if isinstance(fault, Unregistered):
+        reason, hint = f"it is a Python {fault}, and none is registered", f"define it in Python with @kb.{fault}"
+    elif isinstance(fault, CallbackFailure):
         cause = fault.__cause__
         raised = f"an error: {cause.diagnostics[0].message}" if isinstance(cause, KblError) else repr(cause)
         reason, hint = f"it raised {raised}", "correct the Python function, or " + hint

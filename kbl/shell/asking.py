@@ -84,7 +84,9 @@ def whatif(
     """Show which conclusions would change, and change nothing."""
     if not (given or without):
         raise UsageError.of("usage", "say what to suppose, or what to leave out")
+    supposed = session.kb.suppose(given, without)
+    session.console.report(supposed.diagnostics)
     if goal:
-        query(Session(session.kb.suppose(given, without), session.console), goal)
+        query(Session(supposed, session.console), goal)
     else:
         session.console.say(session.kb.what_if(given, without))

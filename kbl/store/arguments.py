@@ -26,3 +26,10 @@ def gist(text: str) -> str:
     """Its beginning, on one line."""
     text = checked(text, str, "clauses").strip()
     return " ".join(text[:_GIST].split()) + "…" * (len(text) > _GIST)
+
+
+def not_unicode(error: UnicodeEncodeError, destination: str) -> InputError:
+    """Python text may hold half of a surrogate pair. `.kb` text can spell one, and most other formats cannot."""
+    around = error.object[max(0, error.start - 20) : error.end + 20]
+    message = f"{destination} cannot hold the lone surrogate in {around!r}"
+    return InputError.of("not-unicode", message, hint="decode that text with the encoding that it was written in")

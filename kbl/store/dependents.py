@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from kbl.analysis.unregistered import registered
 from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.relations import Relation
 from kbl.logic.errors import Diagnostic
@@ -122,7 +123,7 @@ class Theory:
             same = notes["basis"] == self.basis(rule.heads[0].pred)
             return None if same else "the rules and facts that it rests on are not as they were"
         if "code" in notes and rule.heads:
-            function = self._vocabulary.functions.get(_function_of(rule))
+            function = registered(self._vocabulary.functions).get(_function_of(rule))
             same = function is None or notes["code"] == function_fingerprint(function.run)
             return None if same else "the Python function that it came from has changed"
         sources = [self.by_fingerprint.get(source) for source in listed(rule.notes, "from")]
@@ -196,18 +197,19 @@ def _latest(rules: list[Rule]) -> list[Rule]:
 
 def _python_replaced(old: Vocabulary, new: Vocabulary) -> bool:
     """Two functions with the same code can close over different values, so identity counts where it is known."""
-    before: dict[Any, Any] = {**old.functions, **old.tests}
+    before: dict[Any, Any] = {**registered(old.functions), **registered(old.tests)}
     after: dict[Any, Any] = {**new.functions, **new.tests}
     return any(key in before and original(own.run) is not original(before[key].run) for key, own in after.items())
 
 
 def _recalling(vocabulary: Vocabulary, rules: list[Rule]) -> Vocabulary:
-    known: dict[tuple[str, int], dict[Any, Any]] = {key: {} for key in vocabulary.functions}
+    functions = registered(vocabulary.functions)
+    known: dict[tuple[str, int], dict[Any, Any]] = {key: {} for key in functions}
     for rule in rules if known else ():
         if rule.origin and "code" in dict(rule.origin.notes) and rule.heads and rule.body == TRUE:
             known.get(_function_of(rule), {})[rule.heads[0].args[:-1]] = rule.heads[0].args[-1]
     changed = {}
-    for key, function in vocabulary.functions.items():
+    for key, function in functions.items():
         run = _Recall(original(function.run), known[key]) if known[key] else original(function.run)
         if run != function.run:
             changed[key] = replace(function, run=run)

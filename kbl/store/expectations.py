@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from kbl.engine.program import Program
+from kbl.logic.errors import Diagnostic
 from kbl.logic.formulas import Pred, atoms
+from kbl.logic.printing import show_name, show_pred
+from kbl.logic.spelling import close_names
 from kbl.logic.terms import Row
+from kbl.store.state import State
 
 
 class Expectations:
     def __init__(self, program: Program) -> None:
         self._rules, self._vocabulary = program.rules, program.vocabulary
+        self.misnaming = lru_cache(1000)(self._misnaming)
 
     @classmethod
     def of(cls, program: Program) -> Expectations:
@@ -34,6 +39,10 @@ class Expectations:
         return {name: Pred(name, min(arities)) for name, arities in self.arities.items() if len(arities) == 1}
 
     @cached_property
+    def preds(self) -> set[Pred]:
+        return {Pred(name, arity) for name, arities in self.arities.items() for arity in arities}
+
+    @cached_property
     def _holds_text(self) -> dict[Pred, bool]:
         """For each column whose tables agree that it holds text, or that it holds numbers."""
         kinds: dict[Pred, set[str]] = {}
@@ -51,3 +60,22 @@ class Expectations:
                     if wrong := type(rows) in (list, tuple) and [r for r in rows if (type(r[1]) is str) is not text]:
                         yield pred, wrong[0]
                         break
+
+    def _misnaming(self, pred: Pred) -> Diagnostic | None:
+        """For facts that nothing reads, though something reads a name like theirs, or theirs with another arity."""
+        name, declare = show_name(pred.name), f"If it is meant, declare @input {show_pred(pred)}"
+        if arities := self.arities.get(pred.name):
+            message = f"the facts of {name} have {pred.arity} values, but it is used with {min(arities)} arguments"
+            warning = Diagnostic("wrong-arity", None, message, f"give one value an argument. {declare}", "warning")
+            return None if pred.arity in arities else warning
+        for close in close_names(pred.name, self.arities):
+            message, hint = f"no rule or declaration uses {name}", f"did you mean {show_name(close)}? {declare}"
+            return Diagnostic("unused-facts", None, message, hint, "warning")
+        return None
+
+
+def misnamed_facts(before: State, after: State) -> list[Diagnostic]:
+    """Warnings about the predicates that have just got their first facts."""
+    expected = Expectations.of(after.program)
+    unread = (after.facts.keys() - expected.preds).difference(before.facts)
+    return [warning for pred in sorted(unread) if (warning := expected.misnaming(pred))]

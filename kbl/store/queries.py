@@ -6,8 +6,9 @@ from collections.abc import Collection
 
 from kbl.engine.goals import Goal, prepare
 from kbl.engine.program import Program
-from kbl.logic.formulas import Formula
+from kbl.logic.formulas import Formula, variables
 from kbl.logic.statements import Query
+from kbl.logic.terms import Var
 from kbl.store.arguments import checked
 from kbl.store.state import State
 from kbl.syntax.parser import parse_query
@@ -28,6 +29,12 @@ def prepared(program: Program, goal: str | Formula | Query, parameters: Collecti
         query = parse_query(goal) if isinstance(goal, str) else Query(goal)
         found = known[key] = query, prepare(program, query.goal, parameters, query.place)
     return found
+
+
+def has_variable(goal: str | Formula | Query, name: str) -> bool:
+    checked(goal, str | Formula | Query, "a goal", "pass its text")
+    query = parse_query(goal) if isinstance(goal, str) else goal
+    return Var(name) in variables(query.goal if isinstance(query, Query) else query)
 
 
 def is_cluttered(state: State) -> bool:

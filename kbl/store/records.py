@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from unicodedata import is_normalized
 
-from kbl.logic.errors import Diagnostic, InputError
+from kbl.logic.errors import InputError
 from kbl.logic.formulas import Pred
 from kbl.logic.statements import TableFile
 from kbl.logic.terms import Row
@@ -44,16 +44,12 @@ def _add_any(draft: Draft, name: str, source: Any, sql: str | None, expected: Co
     if sql is not None or _is_table(source):
         table = _table(draft, name, source, sql, as_facts=True)
         with _cited(draft):
-            tabular.add_rows(draft, pred := Pred(name, len(table.columns)), table)
+            tabular.add_rows(draft, Pred(name, len(table.columns)), table)
     elif rows := _rows(name, source, expected):
-        draft.add_rows(pred := Pred(name, len(rows[0])), rows)
+        draft.add_rows(Pred(name, len(rows[0])), rows)
     else:  # that there are none today is knowledge too: `¬` of them holds
         for arity in expected:
             draft.add_rows(Pred(name, arity), [])
-        return
-    if expected and pred.arity not in expected:
-        message = f"the rows of {name} have {pred.arity} values, but it is used with {min(expected)} arguments"
-        draft.diagnostics.append(Diagnostic("wrong-arity", None, message, "give one tuple a fact", "warning"))
 
 
 def add_table(draft: Draft, name: str, source: Any, key: str | None, sql: str | None) -> None:

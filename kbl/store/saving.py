@@ -13,6 +13,7 @@ from pathlib import Path
 
 from kbl.logic import statements as st
 from kbl.logic.errors import InputError
+from kbl.store.arguments import not_unicode
 from kbl.store.edits import retracted, told
 from kbl.store.history import stamp_of
 from kbl.store.loading import load_roots, real_path, roots_for
@@ -104,6 +105,8 @@ def write_atomically(path: Path, pieces: Iterable[str]) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+    except UnicodeEncodeError as error:
+        raise not_unicode(error, str(path)) from None
     except OSError as error:
         message = f"cannot write {path}: {error.strerror}"
         raise InputError.of("unwritable", message, hint="the file is unchanged; choose another path") from None

@@ -203,3 +203,35 @@ def test_a_reply_may_be_a_cell_of_a_frame(loan):
 def test_a_fault_in_a_constraint_is_placed_there(told):
     (problem,) = told("p(1).\np(x) ∧ 1/0 > x → ⊥").check()
     assert (problem.code, problem.place.line) == ("evaluation", 2)
+
+
+@pytest.mark.parametrize(
+    "give",
+    [
+        lambda kb: kb.case({"收如": [("王五", 9000)]}),
+        lambda kb: kb.case("收如(王五, 9000)."),
+        lambda kb: kb.suppose("收如(王五, 9000)."),
+        lambda kb: ((case := kb.case()), case.tell("收如(王五, 9000)."))[0],
+        lambda kb: (kb, kb.add_facts("收如", [("王五", 9000)]))[0],
+    ],
+)
+def test_a_misspelt_predicate_of_facts_gets_a_warning(loan, give):
+    (warning,) = give(loan).diagnostics
+    assert warning.code == "unused-facts"
+    assert "did you mean 收入?" in warning.hint
+
+
+def test_why_takes_its_limit_by_name_unless_the_goal_does(told):
+    kb = told("p(1). p(2). p(3).")
+    assert kb.why("p(?x)", limit=2).omitted == 1
+    assert str(kb.why("p(?limit)", limit=2)).startswith("p(2)")
+
+
+def test_a_lone_surrogate_is_kept_or_clearly_refused(write):
+    kb, name = kbl.KnowledgeBase(), "caf\udce9.txt"
+    kb.add_facts("file", [name])
+    kb.save("all.kb")
+    assert list(kbl.load("all.kb").query("file(?x)")) == [{"x": name}]
+    assert "caf\\udce9" in str(kb.why("file(?x)"))
+    with pytest.raises(kbl.InputError, match="lone surrogate"):
+        kb.query("file(?x)").to_polars()
