@@ -9,8 +9,8 @@ from kbl.logic.formulas import FALSE, TRUE, Atom, Compare, Exists, Formula, Not,
 from kbl.logic.statements import Fact, Notes, Query, Rule, Statement
 from kbl.logic.terms import Value, is_value
 from kbl.syntax.formulas import FormulaBuilder
-from kbl.syntax.grammar import Branch, Tree
 from kbl.syntax.tokens import bound_names, label_text
+from kbl.syntax.trees import Branch, Tree
 
 _NO_CONCLUSION: dict[type, str] = {
     Compare: "make the value an argument, as in grade(x, A); write ← for if; end a query with ?",

@@ -11,7 +11,7 @@ from kbl.logic.formulas import Pred
 from kbl.logic.terms import Var, is_value
 from kbl.syntax.clauses import build_conclusions, build_notes, ground_atom, without_leading_forall
 from kbl.syntax.formulas import FormulaBuilder
-from kbl.syntax.grammar import Branch, Tree
+from kbl.syntax.trees import Branch, Tree
 
 _TYPES = get_args(st.ColumnType)
 _REPLY_TYPES = ("number", "text", "any")

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from kbl.logic.formulas import FALSE, SET, TRUE, Atom, Compare, Exists, ForAll, Formula, Not, conjoin, disjoin
 from kbl.logic.printing import quote
 from kbl.logic.terms import Call, Compound, Var
-from kbl.syntax.grammar import Branch, Tree
 from kbl.syntax.lexer import Lexer
 from kbl.syntax.terms import Spelling, TermBuilder, is_variable
 from kbl.syntax.tokens import Token, bound_names
+from kbl.syntax.trees import Branch, Tree
 
 _PROLOG_SIGNS = {"==": "=", "\\==": "≠", "=:=": "=", "=\\=": "≠", "is": "=", "\\=": "="}
 _EVALUATING = {"=:=", "=\\=", "<", ">", "≤", "≥"}
@@ -24,14 +24,9 @@ class FormulaBuilder(TermBuilder):
         self._propositions: list[int] = []
 
     def formula(self, tree: Tree) -> Formula:
+        if type(tree) is Branch and tree.kind == "application":
+            return self._application(tree)
         match tree:
-            case Branch("application", (name, *arguments)):
-                if (
-                    self.spelling == "prolog"
-                    and self.token(name).text == "forall"
-                    and len(pair := _parts(arguments)) == 2
-                ):
-                    return Not(conjoin([self.formula(pair[0]), Not(self.formula(pair[1]))]))
             case Branch("conjunction", parts):
                 return conjoin([self.formula(part) for part in parts])
             case Branch("disjunction", parts):
@@ -52,6 +47,11 @@ class FormulaBuilder(TermBuilder):
                 if text in ("true", "false", "⊥") or (text == "fail" and self.spelling == "prolog"):
                     return TRUE if text == "true" else FALSE
                 self._propositions.append(tree)
+        return self.atom(tree)
+
+    def _application(self, tree: Branch) -> Formula:
+        if self.spelling == "prolog" and self.token(tree).text == "forall" and len(pair := _parts(tree.parts[1:])) == 2:
+            return Not(conjoin([self.formula(pair[0]), Not(self.formula(pair[1]))]))
         return self.atom(tree)
 
     def atom(self, tree: Tree) -> Atom:
@@ -132,5 +132,5 @@ class FormulaBuilder(TermBuilder):
         return Not(compare) if text == "\\=" else compare
 
 
-def _parts(arguments: list[Tree]) -> tuple[Tree, ...]:
+def _parts(arguments: tuple[Tree, ...]) -> tuple[Tree, ...]:
     return arguments[0].parts if arguments and isinstance(arguments[0], Branch) else ()

@@ -5,37 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from importlib.util import cache_from_source
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
 import lark
 from lark.lexer import Lexer
-
-from kbl.logic.limits import MAX_NESTING
-
-
-class Branch(NamedTuple):
-    """A node of the parse tree. A leaf is the number of a token in its statement."""
-
-    kind: str
-    parts: tuple[Branch | int, ...]
-
-
-Tree: TypeAlias = Branch | int
-
-MAX_DEPTH = 2 * MAX_NESTING
-"""Of brackets and operators together. Every later stage may recurse this deep."""
-
-
-class Unparsable(Exception):
-    def __init__(self, position: int) -> None:
-        self.position = position
-
-
-class TooDeep(Exception):
-    pass
 
 
 class _Kinds(Lexer):
@@ -58,15 +34,8 @@ def grammar_text() -> str:
     return installed_text("grammar/kb.lark")
 
 
-def _branch(tree: lark.Tree[lark.Token], room: int) -> Branch:
-    if room < 0:
-        raise TooDeep
-    parts = [part.value if isinstance(part, lark.Token) else _branch(part, room - 1) for part in tree.children]
-    return Branch(str(tree.data), tuple(parts))
-
-
 @cache
-def _parser() -> lark.Lark:
+def lark_parser() -> lark.Lark:
     # The tables are kept beside this module's bytecode, where whoever can write could as well replace the code.
     tables = f"{cache_from_source(__file__)}.tables"
     return lark.Lark(grammar_text(), parser="lalr", lexer=_Kinds, maybe_placeholders=False, cache=tables)
@@ -74,18 +43,9 @@ def _parser() -> lark.Lark:
 
 def terminal_pattern(*names: str) -> str:
     """A regular expression for any of these terminals."""
-    return "|".join(_parser().get_terminal(name).pattern.to_regexp() for name in names)
+    return "|".join(lark_parser().get_terminal(name).pattern.to_regexp() for name in names)
 
 
 @cache
 def terminal(*names: str) -> re.Pattern[str]:
     return re.compile(terminal_pattern(*names))
-
-
-@lru_cache(maxsize=4096)
-def parse_kinds(kinds: tuple[str, ...]) -> Branch:
-    """The tree depends only on the kinds of the tokens, so statements of one shape are parsed once."""
-    try:
-        return _branch(_parser().parse(kinds), MAX_DEPTH + 5)
-    except lark.UnexpectedToken as error:
-        raise Unparsable(len(kinds) if error.token.type == "$END" else error.token.value) from None

@@ -135,7 +135,7 @@ class Lexer:
                 values[-1] = False
             elif kind in ("STRING", "COMMAND", "LABEL"):
                 word = self.source.text[start : start + len(word)]
-            tokens.append(Token(kind, word, start))
+            tokens.append(tuple.__new__(Token, (kind, word, start)))  # twice as quick
             end = start + len(word)
             after_operand, previous = kind in ENDS_OPERAND, kind
             self.offset = end + 1 if text[end : end + 1] == " " else end

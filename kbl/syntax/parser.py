@@ -14,13 +14,13 @@ from kbl.syntax.clauses import build_clause, build_query
 from kbl.syntax.directives import build_directive
 from kbl.syntax.flat_facts import FlatFacts
 from kbl.syntax.formulas import FormulaBuilder
-from kbl.syntax.grammar import TooDeep, Unparsable, parse_kinds
 from kbl.syntax.habits import habits_in
 from kbl.syntax.lexer import Lexer, Scanned, ascii_forms, continuation
 from kbl.syntax.mistakes import unexpected
 from kbl.syntax.prolog import build_prolog_directive
 from kbl.syntax.shapes import Shapes
 from kbl.syntax.tokens import ENDS_OPERAND, Token, unclosed_brackets
+from kbl.syntax.trees import TooDeep, Unparsable, parse_kinds
 
 _SHORT = 4000
 """Up to this many characters, a text has too few clauses to repay looking for their shapes."""

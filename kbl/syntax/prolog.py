@@ -6,7 +6,7 @@ from kbl.logic.formulas import Pred
 from kbl.logic.statements import Declare, Include, Statement
 from kbl.syntax.directives import build_signature
 from kbl.syntax.formulas import FormulaBuilder
-from kbl.syntax.grammar import Branch, Tree
+from kbl.syntax.trees import Branch, Tree
 
 _ADVICE = {
     "assert asserta assertz retract retractall abolish nb_setval nb_getval b_setval b_getval": (

@@ -13,9 +13,9 @@ from kbl.logic.limits import MAX_NESTING
 from kbl.logic.printing import TEXTBOOK_VARIABLE, quote, show
 from kbl.logic.terms import NIL, Aggregate, Call, Compound, Term, Var, is_number, is_value, make_list
 from kbl.logic.values import parse_number
-from kbl.syntax.grammar import MAX_DEPTH, Branch, Tree
 from kbl.syntax.lexer import Lexer
 from kbl.syntax.tokens import Token, unquote
+from kbl.syntax.trees import MAX_DEPTH, Branch, Tree
 
 Spelling = Literal["plain", "textbook", "prolog"]
 """Which bare names are variables: none, `x` and `c1`, or `X` and `_x`."""

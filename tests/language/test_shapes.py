@@ -1,4 +1,4 @@
-"""Clauses that are read by their shape give the statements, places and diagnostics that they give one by one."""
+"""Clauses read by their shape, or by literals, give the statements, places and diagnostics of the plain way."""
 
 import random
 import re
@@ -11,7 +11,7 @@ import kbl
 from kbl.logic.errors import Place
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Compound
-from kbl.syntax import parser, shapes
+from kbl.syntax import parser, shapes, trees
 
 # N, V and D stand for a name, a value and a number, which are drawn anew for each clause; _ for a gap.
 PATTERNS = [
@@ -95,7 +95,7 @@ def complaints(text):
 
 def compare(text, prolog):
     """How many of its rules were read by their shape."""
-    with mock.patch.object(parser, "_SHORT", len(text)):
+    with mock.patch.object(parser, "_SHORT", len(text)), mock.patch.object(parser, "parse_kinds", trees._whole):
         plain = in_full(parser.parse(text, prolog=prolog)), prolog or complaints(text)
     with mock.patch.object(parser, "_SHORT", 0), mock.patch.object(shapes, "_SIGHTINGS", 1):
         parsed = parser.parse(text, prolog=prolog)
