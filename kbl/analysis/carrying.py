@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from kbl.analysis.core import Arg, CoreRule, Match, Positions, pick
+from kbl.analysis.graph import calling
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Var
 
@@ -22,7 +23,7 @@ def passengers(pred: Pred, rules: Sequence[CoreRule]) -> Positions:
     def rides(rule: CoreRule, arg: Arg) -> bool:
         return type(arg) is Var and list(chain(rule.args, *(goal.terms for goal in rule.body))).count(arg) == 2
 
-    return tuple(i for i in carried(pred, rules) if all(rides(r, r.args[i]) for r in _recursive(pred, rules)))
+    return tuple(i for i in carried(pred, rules) if all(rides(r, r.args[i]) for r in calling(pred, rules)))
 
 
 def with_tickets(pred: Pred, rules: Sequence[CoreRule], riding: Positions) -> tuple[CoreRule, ...]:
@@ -34,8 +35,4 @@ def with_tickets(pred: Pred, rules: Sequence[CoreRule], riding: Positions) -> tu
         body = [Match(narrow, pick(g.args, kept)) if type(g) is Match and g.pred == pred else g for g in rule.body]
         return CoreRule(narrow, pick(rule.args, kept), tuple(body), rule.source)
 
-    return tuple(map(narrowed, _recursive(pred, rules)))
-
-
-def _recursive(pred: Pred, rules: Sequence[CoreRule]) -> list[CoreRule]:
-    return [rule for rule in rules if any(goal.pred == pred for goal in rule.readings)]
+    return tuple(map(narrowed, calling(pred, rules)))

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from kbl.analysis.core import Arg, CoreRule, Goal, Match, helper_pred
 from kbl.logic.formulas import TRUE, Pred
+from kbl.logic.immutable import immutable
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Var
 
 MAX_BRANCHES = 16
 
 
-@dataclass
+@immutable
 class Choice:
     branches: Sequence[Body]
 
@@ -33,6 +33,8 @@ def _terms(body: Body) -> Iterator[Arg]:
 
 def expand(head: Pred, args: tuple[Arg, ...], body: Body, source: Rule | None) -> list[CoreRule]:
     """One rule for each way through the choices. Past `MAX_BRANCHES`, a choice becomes a predicate of its own."""
+    if Choice not in map(type, body):
+        return [CoreRule(head, args, tuple(cast("Sequence[Goal]", body)), source)]
     helpers: list[CoreRule] = []
 
     def ways(items: Body, outside: set[Arg]) -> list[tuple[Goal, ...]]:

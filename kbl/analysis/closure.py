@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kbl.analysis.core import CoreRule, Match, RuleSet, copy_rule
-from kbl.analysis.graph import Components
+from kbl.analysis.graph import Components, callees, calling
 from kbl.analysis.modes import Modes
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Var
@@ -47,8 +47,7 @@ class Linearised:
 
     def _rewritten(self, pred: Pred) -> Sequence[CoreRule]:
         rules = self._original.rules(pred)
-        recursive = [rule for rule in rules if any(goal.pred == pred for goal in rule.readings)]
-        if not recursive or not all(map(_is_transitivity, recursive)):
+        if pred not in callees(rules) or not all(map(_is_transitivity, recursive := calling(pred, rules))):
             return rules
         if len(self._components[pred].preds) > 1 or not self._modes.enumerable(pred):
             return rules

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
+from functools import lru_cache
 from typing import Any, Final, Protocol, TypeAlias
 
 from kbl.logic.builtins import Builtin
 from kbl.logic.formulas import Formula, Pred
+from kbl.logic.immutable import immutable
 from kbl.logic.printing import show_rule
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Var
@@ -27,40 +29,43 @@ def variables_in(args: Iterable[Arg]) -> frozenset[Var]:
     return frozenset([arg for arg in args if type(arg) is Var])
 
 
-@dataclass(unsafe_hash=True, slots=True)
+_shared_variables_in = lru_cache(maxsize=4096)(variables_in)  # most goals have the arguments of some other
+
+
+@immutable
 class _Goal:
     shown: Formula | None = field(default=None, compare=False, repr=False, kw_only=True)
     """The user's condition that this goal stands for in a proof."""
     variables: frozenset[Var] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.variables = variables_in(self.terms)
+        self.variables = _shared_variables_in(self.terms)  # type: ignore[misc]
 
     @property
     def terms(self) -> tuple[Arg, ...]:
         return self.args  # type: ignore[attr-defined,no-any-return]
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@immutable
 class Match(_Goal):
     pred: Pred
     args: tuple[Arg, ...]
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@immutable
 class Absent(_Goal):
     pred: Pred
     args: tuple[Arg, ...]
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@immutable
 class Same(_Goal):
     """Two arguments are equal; either gives the other its value."""
 
     args: tuple[Arg, Arg]
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@immutable
 class _Producer(_Goal):
     args: tuple[Arg, ...]
     result: Arg
@@ -70,21 +75,21 @@ class _Producer(_Goal):
         return *self.args, self.result
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@immutable
 class Build(_Producer):
     """`result` is the compound `name(args…)`; it is put together or taken apart."""
 
     name: str
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@immutable
 class Apply(_Producer):
     """A built-in. A test has the result None; a result that is already bound is compared."""
 
     builtin: Builtin
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@immutable
 class Reduce(_Producer):
     """An aggregate of the last column of the rows of `pred` that begin with `args`."""
 
@@ -97,7 +102,7 @@ Reading: TypeAlias = Match | Absent | Reduce
 READING: Final = (Match, Absent, Reduce)
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@immutable
 class CoreRule:
     head: Pred
     args: tuple[Arg, ...]
@@ -106,11 +111,11 @@ class CoreRule:
     readings: list[Reading] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.readings = [goal for goal in self.body if isinstance(goal, READING)]
+        self.readings = [goal for goal in self.body if isinstance(goal, READING)]  # type: ignore[misc]
 
     @property
     def calls_python(self) -> bool:
-        return any(type(goal) is Apply and goal.builtin.external for goal in self.body)
+        return len(self.readings) < len(self.body) and any(type(g) is Apply and g.builtin.external for g in self.body)
 
     @property
     def variables(self) -> list[Var]:

@@ -17,6 +17,7 @@ from kbl.analysis.core import (
     remembered,
     stated,
 )
+from kbl.analysis.graph import Definition
 from kbl.analysis.library import library_rules
 from kbl.analysis.lowering import Lowering, unstated
 from kbl.analysis.vocabulary import Vocabulary
@@ -48,7 +49,7 @@ class Definitions:
         self.remembered: dict[Pred, dict[tuple[Term, ...], Rule]] = {}
         self.with_shortcut: set[Pred] = set()
         for rule in rules:
-            for pred in dict.fromkeys(head.pred for head in rule.heads):
+            for pred in {head.pred: None for head in rule.heads}:
                 self.written.setdefault(pred, []).append(rule)
                 if rule.deduced:
                     self.with_shortcut.add(pred)
@@ -64,7 +65,7 @@ class Definitions:
     def rules(self, pred: Pred) -> Sequence[CoreRule]:
         rules = self._core.get(pred)
         if rules is None:
-            rules = self._core[pred] = tuple(self._build(pred))
+            rules = self._core[pred] = Definition(self._build(pred))
         return rules
 
     def define(self, terms: Sequence[Term], body: Formula, place: Place | None = None) -> Pred:
@@ -81,8 +82,10 @@ class Definitions:
             self._core[pred] = tuple(rule for rule in rules if rule.head == pred)
 
     def _own(self, pred: Pred, rules: list[CoreRule]) -> list[CoreRule]:
-        self.add([rule for rule in rules if rule.head != pred])
-        return [rule for rule in rules if rule.head == pred]
+        own = [rule for rule in rules if rule.head == pred]
+        if len(own) < len(rules):
+            self.add([rule for rule in rules if rule.head != pred])
+        return own
 
     def _build(self, pred: Pred) -> list[CoreRule]:
         base, _, role = pred.role.rpartition("/")

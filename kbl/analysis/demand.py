@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 from kbl.analysis.core import (
@@ -22,7 +23,7 @@ from kbl.analysis.core import (
     positions_bound,
     variables_in,
 )
-from kbl.analysis.graph import Components
+from kbl.analysis.graph import Components, callees
 from kbl.analysis.modes import Modes, run_greedily
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Var
@@ -77,7 +78,7 @@ class Demand:
         components: Components,
         order: Order,
         complete: Container[Pred],
-        focus: Container[Pred] = (),
+        focus: Collection[Pred] = (),
     ) -> None:
         self._rules, self._modes, self._components, self._order = rules, modes, components, order
         self._complete, self._focus = complete, focus
@@ -140,7 +141,13 @@ class Demand:
         if use.single and self._components[use.pred].recursive:
             self._define_tail_calls(use)
             return
-        for rule in self._rules.rules(use.pred):
+        rules = self._rules.rules(use.pred)
+        if not use.bound and not self._focus and self._modes.is_plain(use.pred) and not self._is_costly(use.pred):
+            self._result.rules[use.pred] = list(rules)  # nothing below it is worth asking for in part
+            for callee in filterfalse(self._result.uses.__contains__, callees(rules)):
+                self._need(Use(callee))
+            return
+        for rule in rules:
             start = [Match(use.wanted, pick(rule.args, use.bound))] if use.bound else []
             goals = rule.body
             if goals and type(goals[0]) is Match and goals[0].pred in self._focus:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
+from itertools import filterfalse
 
 from kbl.analysis.core import Apply, Build, CoreRule, Match, RuleSet
 from kbl.logic.formulas import Pred
@@ -13,7 +12,20 @@ from kbl.logic.terms import Var
 
 
 def callees(rules: Iterable[CoreRule]) -> list[Pred]:
+    if type(rules) is Definition:
+        return rules.callees
     return list({goal.pred: None for rule in rules for goal in rule.readings})
+
+
+class Definition(tuple[CoreRule, ...]):
+    """A predicate's rules, with the callees that every analysis asks for."""
+
+    def __init__(self, rules: Iterable[CoreRule]) -> None:
+        self.callees = callees(iter(self))
+
+
+def calling(pred: Pred, rules: Iterable[CoreRule]) -> list[CoreRule]:
+    return [rule for rule in rules if any(goal.pred == pred for goal in rule.readings)]
 
 
 def upstream(rules: RuleSet, roots: Iterable[Pred], known: Container[Pred] = ()) -> dict[Pred, list[Pred]]:
@@ -23,25 +35,46 @@ def upstream(rules: RuleSet, roots: Iterable[Pred], known: Container[Pred] = ())
     while waiting:
         pred = waiting.pop()
         if pred not in edges and pred not in known:
-            edges[pred] = callees(rules.rules(pred))
-            waiting += edges[pred]
+            called = edges[pred] = callees(rules.rules(pred))
+            waiting += filterfalse(edges.__contains__, called)
     return edges
+
+
+def _without_cycles(edges: Mapping[Pred, Sequence[Pred]]) -> list[tuple[Pred, ...]] | None:
+    """Depth first; None for mutual recursion. Most programs have none, and networkx is slow to import."""
+    order: list[tuple[Pred, ...]] = []
+    unplaced, path = set(edges), {}
+    for root in edges:
+        if root in unplaced:
+            path[root] = filter(unplaced.__contains__, edges[root])
+        while path:
+            caller = next(reversed(path))
+            callee = next(path[caller], None)
+            if callee is None:
+                unplaced.remove(path.popitem()[0])
+                order.append((caller,))
+            elif callee not in path:
+                path[callee] = filter(unplaced.__contains__, edges[callee])
+            elif callee != caller:
+                return None
+    return order
 
 
 def ordered_components(edges: Mapping[Pred, Sequence[Pred]]) -> list[tuple[Pred, ...]]:
     """Callees before callers. Only the keys of `edges` are nodes."""
-    others = {
-        pred: [callee for callee in called if callee != pred and callee in edges] for pred, called in edges.items()
-    }
-    with suppress(CycleError):  # without mutual recursion there is no need for networkx, which is slow to import
-        return [(pred,) for pred in TopologicalSorter(others).static_order()]
+    if (order := _without_cycles(edges)) is not None:
+        return order
     import networkx as nx
 
     graph: nx.DiGraph[Pred] = nx.DiGraph()
     graph.add_nodes_from(edges)
-    graph.add_edges_from((callee, caller) for caller, called in others.items() for callee in called)
+    graph.add_edges_from((callee, caller) for caller, called in edges.items() for callee in called if callee in edges)
     condensed = nx.condensation(graph)
     return [tuple(sorted(condensed.nodes[node]["members"])) for node in nx.topological_sort(condensed)]
+
+
+def is_recursive(preds: tuple[Pred, ...], edges: Mapping[Pred, Sequence[Pred]]) -> bool:
+    return len(preds) > 1 or preds[0] in edges[preds[0]]
 
 
 def invents(rule: CoreRule, recursive: Container[Pred]) -> bool:
@@ -60,7 +93,7 @@ class Component:
 
     def __init__(self, preds: tuple[Pred, ...], rules: RuleSet, below: Sequence[Component], recursive: bool) -> None:
         self.preds, self.recursive, self._rules = preds, recursive, rules
-        self.level: int = 1 + max((component.level for component in below), default=0)
+        self.level: int = 1 + max([component.level for component in below], default=0)
         self.costly: bool = (
             recursive or any(c.costly for c in below) or any(r.calls_python for r in rules.rules(preds[0]))
         )
@@ -86,9 +119,8 @@ class Components:
     def find(self, roots: Iterable[Pred]) -> None:
         edges = upstream(self._rules, roots, self._found)
         for preds in ordered_components(edges):
-            below = [self._found[callee] for own in preds for callee in edges[own] if callee in self._found]
-            recursive = len(preds) > 1 or preds[0] in edges[preds[0]]
-            self._found.update(dict.fromkeys(preds, Component(preds, self._rules, below, recursive)))
+            below = [found for own in preds for found in map(self._found.get, edges[own]) if found]
+            self._found.update(dict.fromkeys(preds, Component(preds, self._rules, below, is_recursive(preds, edges))))
 
 
 class Downstream:
@@ -101,12 +133,12 @@ class Downstream:
     def __contains__(self, pred: Pred) -> bool:
         if pred not in self._found:
             edges = upstream(self._rules, [pred], self._found)
+            waiting = [own for own, called in edges.items() if self._marked(own) or any(map(self._found.get, called))]
+            found = dict.fromkeys(edges, False) | dict.fromkeys(waiting, True)
             callers: dict[Pred, list[Pred]] = {}
-            for caller, called in edges.items():
+            for caller, called in edges.items() if waiting else ():
                 for callee in called:
                     callers.setdefault(callee, []).append(caller)
-            waiting = [own for own in edges if self._marked(own)] + [own for own in callers if self._found.get(own)]
-            found = dict.fromkeys(edges, False) | dict.fromkeys(waiting, True)
             while waiting:
                 reached = [caller for caller in callers.get(waiting.pop(), ()) if not found[caller]]
                 found.update(dict.fromkeys(reached, True))

@@ -81,9 +81,9 @@ class Lowering:
         self._serial = 0
 
     def define(self, head: Pred, terms: Sequence[Term], body: Formula) -> None:
-        outer = frozenset(exposed_variables(*terms, body))
         goals = list(self._formula(body, frozenset(exposed_variables(*terms))))
-        args = self._flatten_all(terms, goals, outer)
+        flat = all(map(self._is_flat, terms))
+        args = tuple(terms) if flat else self._flatten_all(terms, goals, frozenset(exposed_variables(*terms, body)))
         if (position := self._vocabulary.value_positions.get(head)) is not None:
             # Rules fill only the cells that are not stated.
             goals.append(Absent(stated(head), (*args[:position], None, *args[position + 1 :])))
@@ -118,7 +118,7 @@ class Lowering:
         cells = self._tested_cells(parts)
         if cells:
             return self._split_on_cell(parts, cells, outer)
-        if all(type(part) is not Or for part in parts):
+        if Or not in map(type, parts):
             outer = outer.union(exposed_variables(*parts))
             return [goal for part in parts for goal in self._formula(part, outer)]
         # What only one branch of a disjunction exposes is not in scope for the others.
@@ -170,12 +170,14 @@ class Lowering:
         return self._vocabulary.tests.get(pred)
 
     def _atom(self, atom: Atom, outer: frozenset[Var]) -> Body:
-        if atom.pred == UNKNOWN and UNKNOWN not in self._vocabulary.overridden:
+        pred = atom.pred
+        if pred == UNKNOWN and UNKNOWN not in self._vocabulary.overridden:
             return [Choice([])]  # no cell was read into its argument
         goals: list[Goal | Choice] = []
         args = self._flatten_all(atom.args, goals, outer)
-        test = self._builtin_test(atom.pred)
-        return [*goals, Apply(args, None, test, shown=atom) if test else Match(atom.pred, args, shown=atom)]
+        test = self._builtin_test(pred)
+        goals.append(Apply(args, None, test, shown=atom) if test else Match(pred, args, shown=atom))
+        return goals
 
     def _comparison(self, compare: Compare, outer: frozenset[Var]) -> Body:
         goals: list[Goal | Choice] = []
@@ -195,7 +197,7 @@ class Lowering:
         else:
             goals.append(Apply(self._flatten_all([left, right], goals, outer), None, builtins.COMPARISONS[compare.op]))
         assert not isinstance(goals[-1], Choice)
-        goals[-1].shown = compare
+        goals[-1] = replace(goals[-1], shown=compare)
         return goals
 
     def _is_pattern(self, term: Term) -> bool:
@@ -219,14 +221,14 @@ class Lowering:
     def _negation(self, part: Formula, outer: frozenset[Var], shown: Formula) -> Body:
         goals: list[Goal | Choice] = []
         local = [node for node in walk(part) if type(node) is Var and node not in outer]
-        if isinstance(part, Atom) and part.pred != UNKNOWN:
-            test = self._builtin_test(part.pred)
+        if isinstance(part, Atom) and (pred := part.pred) != UNKNOWN:
+            test = self._builtin_test(pred)
             if test and not local:
                 args = self._flatten_all(part.args, goals, outer)
                 return [*goals, Apply(args, None, builtins.negated(test), shown=shown)]
-            if not test and len(local) == len(set(local).intersection(part.args)):
-                args = tuple(None if arg in local else self._flatten(arg, goals, outer) for arg in part.args)
-                return [*goals, Absent(part.pred, args, shown=shown)]
+            if not test and (not local or len(local) == len(set(local).intersection(part.args))):
+                args = tuple([None if arg in local else self._flatten(arg, goals, outer) for arg in part.args])
+                return [*goals, Absent(pred, args, shown=shown)]
         if isinstance(part, Compare) and not local and not any(isinstance(node, Aggregate) for node in walk(part)):
             if part.op in builtins.COMPARISONS:
                 args = self._flatten_all([part.left, part.right], goals, outer)
@@ -257,7 +259,7 @@ class Lowering:
         return False
 
     def _flatten_all(self, terms: Sequence[Term], goals: list[Goal | Choice], outer: frozenset[Var]) -> tuple[Arg, ...]:
-        return tuple([self._flatten(term, goals, outer) for term in terms])
+        return tuple([term if type(term) is Var else self._flatten(term, goals, outer) for term in terms])
 
     def _flatten(self, term: Term, goals: list[Goal | Choice], outer: frozenset[Var], result: Arg = None) -> Arg:
         """A variable or value for the term, adding the goals that relate the two."""

@@ -34,7 +34,7 @@ def has_inputs(goal: Goal, bound: set[Var]) -> bool:
         return any(type(arg) is not Var or arg in bound for arg in goal.args)
     if type(goal) is Build and (type(goal.result) is not Var or goal.result in bound):
         return True
-    return all(type(arg) is not Var or arg in bound for arg in goal.args)
+    return goal.variables <= bound or all(type(arg) is not Var or arg in bound for arg in goal.args)
 
 
 def run_greedily(goals: Iterable[Goal], bound: set[Var], ready: Callable[[Goal, set[Var]], bool]) -> list[Goal]:
@@ -51,13 +51,24 @@ def run_greedily(goals: Iterable[Goal], bound: set[Var], ready: Callable[[Goal, 
             return stuck
 
 
+def _runs(rule: CoreRule, positions: tuple[int, ...], ready: Callable[[Goal, set[Var]], bool]) -> bool:
+    bound = set(variables_in(pick(rule.args, positions))) if positions else set()
+    return not run_greedily(rule.body, bound, ready) and variables_in(rule.args) <= bound
+
+
+def _stands_alone(rule: CoreRule) -> bool:
+    return _runs(rule, (), has_inputs)
+
+
 class Modes:
     def __init__(self, rules: RuleSet) -> None:
         self._rules = rules
-        self._doubtful = Downstream(
-            rules, lambda pred: not all(self._runs(r, (), has_inputs) for r in rules.rules(pred))
-        )
+        self._doubtful = Downstream(rules, lambda pred: not all(map(_stands_alone, rules.rules(pred))))
         self._settled: dict[Call, bool] = {}
+
+    def is_plain(self, pred: Pred) -> bool:
+        """Whether it and all that it rests on can be listed."""
+        return pred not in self._doubtful
 
     def enumerable(self, pred: Pred) -> bool:
         return self.can_call(pred, ())
@@ -96,15 +107,10 @@ class Modes:
 
         while waiting:
             call = waiting.pop()
-            if works[call] and not all(self._runs(rule, call[1], ready) for rule in self._rules.rules(call[0])):
+            if works[call] and not all(_runs(rule, call[1], ready) for rule in self._rules.rules(call[0])):
                 works[call] = False
                 waiting += users[call]
         self._settled.update(works)
-
-    @staticmethod
-    def _runs(rule: CoreRule, positions: tuple[int, ...], ready: Callable[[Goal, set[Var]], bool]) -> bool:
-        bound = set(variables_in(pick(rule.args, positions)))
-        return not run_greedily(rule.body, bound, ready) and variables_in(rule.args) <= bound
 
     def require(self, pred: Pred, positions: tuple[int, ...]) -> None:
         """Raise, naming the rule and the variable, unless the call works."""
@@ -114,7 +120,7 @@ class Modes:
         for callee, given in calls:
             for rule in self._rules.rules(callee):
                 bound = set(variables_in(pick(rule.args, given)))
-                if not self._runs(rule, given, has_inputs):
+                if not _runs(rule, given, has_inputs):
                     needed = [arg for goal in run_greedily(rule.body, bound, has_inputs) for arg in goal.args]
                     loose = [arg for arg in [*needed, *rule.variables] if type(arg) is Var and arg not in bound]
                     raise _unbound(rule, loose)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from kbl.analysis.carrying import carried
 from kbl.analysis.core import CoreRule, Goal, Match, Positions, pick, placeholders
 from kbl.analysis.demand import Rewritten, Use
-from kbl.analysis.graph import Components, callees, invents, ordered_components
+from kbl.analysis.graph import Components, callees, invents, is_recursive, ordered_components
 from kbl.logic.formulas import Pred
 
 
@@ -38,8 +39,8 @@ class Stage:
 
     def __post_init__(self) -> None:
         own = set(self.preds)
-        called = callees(self.rules) + [gate.wanted for gate in self.gates if gate.wanted]
-        self.inputs = tuple(dict.fromkeys(pred for pred in called if pred not in own))
+        called = dict.fromkeys(callees(self.rules) + [gate.wanted for gate in self.gates if gate.wanted])
+        self.inputs = tuple(filterfalse(own.__contains__, called))
         self.recursive = not own.isdisjoint(called)
         self.inventor = next((rule for rule in self.rules if invents(rule, own)), None) if self.recursive else None
 
@@ -72,6 +73,9 @@ def demand_stages(rewritten: Rewritten, components: Components, first_proof: boo
         order = ordered_components(edges | {pred: [*edges[pred], goal] for pred in stoppable})
     stages = []
     for preds in order:
+        if len(preds) == 1 and preds[0] != goal:  # the usual case, which needs no gate
+            stages.append(Stage(preds, tuple(rules[preds[0]])))
+            continue
         gates: dict[Pred, Gate] = {}
         own = {pred: rewritten.uses.get(pred) for pred in preds}
         gated = tuple(_gated(rule, own, components, gates) for pred in preds for rule in rules[pred])
@@ -91,7 +95,7 @@ def _stoppable(
     for preds in reversed(order):
         if not negated.isdisjoint(preds):
             negated.update(callee for pred in preds for callee in edges[pred])
-        elif len(preds) > 1 or preds[0] in edges[preds[0]]:
+        elif is_recursive(preds, edges):
             whole = [pred for pred in preds if rewritten.uses.get(pred) == Use(pred)]
             if not whole or components[whole[0]].inventing:
                 found.append(preds[0])

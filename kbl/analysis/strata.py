@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from kbl.analysis.core import Match, RuleSet, describe
 from kbl.analysis.definitions import Definitions
-from kbl.analysis.graph import Components, upstream
+from kbl.analysis.graph import is_recursive, ordered_components, upstream
 from kbl.analysis.modes import Modes
 from kbl.analysis.unknowns import Doubts, ThreeValued
 from kbl.logic.errors import Diagnostic
@@ -15,9 +15,10 @@ from kbl.logic.formulas import DENIED, Pred, atoms
 
 def _negative_cycles(rules: RuleSet, roots: Iterable[Pred]) -> Iterator[Diagnostic]:
     """One diagnostic for each group of predicates that depend on their own absence, with the rules on a cycle."""
-    components, edges = Components(rules), upstream(rules, roots)
-    components.find(edges)
-    for preds in dict.fromkeys(components[pred].preds for pred in edges if components[pred].recursive):
+    edges = upstream(rules, roots)
+    for preds in ordered_components(edges):
+        if not is_recursive(preds, edges):
+            continue
         own = set(preds)
         links = [
             (rule, goal) for pred in preds for rule in rules.rules(pred) for goal in rule.readings if goal.pred in own

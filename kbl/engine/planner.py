@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from kbl.analysis.core import READING, Absent, Apply, Build, CoreRule, Goal, Match, Reading, Same, positions_bound
+from kbl.analysis.core import READING, Absent, Apply, Build, CoreRule, Goal, Match, Reading, Same, pick, positions_bound
 from kbl.analysis.core import RuleSet as Rules
 from kbl.analysis.demand import Order
 from kbl.analysis.modes import Modes, has_inputs
@@ -25,11 +25,16 @@ _STARTS_TRIED = 6
 
 class Plan(NamedTuple):
     rule: CoreRule
-    goals: tuple[Goal, ...]
+    order: tuple[int, ...]
+    """The numbers of the rule's goals."""
     from_delta: bool
     """Whether the first goal reads only the rows that are new."""
     cost: float
     """An estimate of the rows handled."""
+
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        return pick(self.rule.body, self.order)
 
 
 def _rank(goal: Goal, bound: set[Var], others: Sequence[Goal], estimate: Estimate) -> tuple[float, float]:
@@ -78,15 +83,18 @@ def plan(
             return _GROWING_FANOUT / len(positions) if positions else _GROWING_SIZE
         return fanout(relations[goal.pred], positions) if positions else len(relations[goal.pred])
 
+    def numbers(goals: Sequence[Goal]) -> tuple[int, ...]:
+        return tuple(map(list(map(id, rule.body)).index, map(id, goals)))
+
     def starting_with(first: Goal, rows: float) -> Plan:
         rest = [goal for goal in rule.body if goal is not first]
         order, cost = _greedy(rest, set(first.variables), rows, estimate, has_inputs)
-        return Plan(rule, (first, *order), delta is not None, cost)
+        return Plan(rule, numbers([first, *order]), delta is not None, cost)
 
     if delta is not None:
         return starting_with(delta, 1)
     order, cost = _greedy(rule.body, set(), 1, estimate, has_inputs)
-    best = Plan(rule, tuple(order), False, cost)
+    best = Plan(rule, numbers(order), False, cost)
     if cost > 1000:
         starts = [(estimate(g, positions_bound(g.args, set())), g) for g in rule.body if type(g) is Match]
         for rows, goal in sorted(starts, key=lambda start: start[0])[:_STARTS_TRIED]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from typing import Any
@@ -30,7 +30,7 @@ _FAULTS_ONE_BY_ONE = 8
 class Scheduler:
     """Makes and keeps the schedules for one set of core rules."""
 
-    def __init__(self, rules: RuleSet, lock: Any, focus: Container[Pred] = ()) -> None:
+    def __init__(self, rules: RuleSet, lock: Any, focus: Collection[Pred] = ()) -> None:
         self.rules, self.lock, self._focus = rules, lock, focus
         self.modes, self.components = Modes(rules), Components(rules)
         self._order = demand_order(rules, self.modes)
@@ -134,7 +134,9 @@ class Program:
             p.denial for p in preds if not p.role and p.denial in definitions.written and p.denial not in preds
         ]:
             preds |= upstream(definitions, denials, preds)
-        sources = {id(rule.source): rule.source for own in preds for rule in definitions.rules(own) if rule.source}
+        stored = {own for own, called in preds.items() if not called and not own.role}
+        above = [own for own, called in preds.items() if not stored.isdisjoint(called)]
+        sources = {id(rule.source): rule.source for own in above for rule in definitions.rules(own) if rule.source}
         guarded = [(atom, rule) for rule in sources.values() for atom, under in atoms(rule.body) if under]
         written = definitions.written
         return Reach(
@@ -145,9 +147,5 @@ class Program:
                 for p in preds
                 if not p.role and (p.denial in written or (p in written and p in vocabulary.value_positions))
             ),
-            tuple(
-                (a, rule)
-                for a, rule in guarded
-                if a.pred in preds and not preds[a.pred] and a.pred not in vocabulary.declared
-            ),
+            tuple((a, rule) for a, rule in guarded if a.pred in stored and a.pred not in vocabulary.declared),
         )

@@ -1,13 +1,12 @@
 """Writes a plan as nested Python loops.
 
-The source holds only generated names: values, predicates and built-ins are passed in. So no rule can smuggle code in,
-and rules of the same shape share one compiled function.
+The source holds only generated names: values, predicates and built-ins are passed in. So no rule can smuggle code in.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from kbl.analysis.core import (
@@ -74,11 +73,10 @@ class _Function:
         key = pred, positions
         return self._names.get(key) or self.define(key, f"{self.relation(pred)}.index({positions}).get")
 
-    def compile(self) -> Callable[[Any], Any]:
+    def compile(self) -> tuple[Callable[..., Any], list[Any]]:
+        """A function of the relations and the constants, and those constants."""
         unpack = f"{_tuple(f'c{i}' for i in range(len(self._constants)))} = constants"
-        entry = _compiled("\n ".join(["def entry(relations, constants):", unpack, *self.lines]))
-        constants = tuple(self._constants)
-        return lambda relations: entry(relations, constants)
+        return _compiled("\n ".join(["def entry(relations, constants):", unpack, *self.lines])), self._constants
 
 
 class _Loops:
@@ -90,8 +88,8 @@ class _Loops:
         self._serial = self._loops = self._indent = 0
         self._calls: list[str] = []
         self.lines: list[str] = []
-        for number, goal in enumerate(plan.goals):
-            self._later = set(plan.rule.args).union(*(later.variables for later in plan.goals[number + 1 :]))
+        for number, goal in enumerate(goals := plan.goals):
+            self._later = set(plan.rule.args).union(*(later.variables for later in goals[number + 1 :]))
             self._goal(goal, plan.from_delta and number == 0)
         self._line(conclude.format(_tuple(map(self._value, plan.rule.args))))
         self.lines += reversed(self._calls)
@@ -203,8 +201,7 @@ class _Loops:
         self._apply(goal, f"{known}[{group}]")
 
 
-def compile_plan(plan: Plan) -> Callable[[Any], Step]:
-    """The result fetches the plan's indexes once, and gives the step to run in each round."""
+def compile_plan(plan: Plan) -> tuple[Callable[..., Step], list[Any]]:
     function = _Function()
     loops = _Loops(plan, function).lines
     function.lines += ["def step(add, delta):", *(f" {line}" for line in loops), "return step"]
@@ -237,4 +234,5 @@ def compile_sequence(stages: Sequence[tuple[Pred, Sequence[Plan]]]) -> Callable[
             loops = _Loops(plan, function, f"({rows} or ({rows} := set())).add({{0}})").lines
             function.lines += loops
     function.lines.append(f"return {_tuple(function.relation(pred) for pred, _ in stages)}")
-    return function.compile()
+    entry, constants = function.compile()
+    return partial(entry, constants=tuple(constants))
