@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from kbl.analysis.unregistered import registered, with_stand_ins
 from kbl.logic.builtins import Builtin
 from kbl.logic.formulas import Pred
 from kbl.logic.statements import Ask, Columns, Declare
@@ -37,6 +38,10 @@ class Vocabulary:
                 return replace(self, opened=self.opened.union(preds))
             case Declare("closed", preds):
                 return replace(self, closed=self.closed.union(preds))
+            case Declare("function"):
+                return replace(self, functions=with_stand_ins(self.functions, statement))
+            case Declare("predicate"):
+                return replace(self, tests=with_stand_ins(self.tests, statement))
             case Declare(_, preds):
                 return replace(self, operational=self.operational.union(preds))
         # How dates are spelt concerns only the reader of a table; they are stored as text.
@@ -47,7 +52,12 @@ class Vocabulary:
         namesakes = [table for table in self.tables if table.name == statement.name != ""]
         columns = dict(column for table in [*namesakes, statement] for column in table.columns)
         others = [table for table in self.tables if table not in namesakes]
-        return replace(self, tables=(*others, replace(statement, columns=tuple(columns.items()))))
+        key = statement.key or next((table.key for table in namesakes if table.key), None)
+        return replace(self, tables=(*others, replace(statement, columns=tuple(columns.items()), key=key)))
+
+    def undeclared(self) -> Vocabulary:
+        """Only what the embedding program has registered."""
+        return Vocabulary(functions=registered(self.functions), tests=registered(self.tests))
 
     @cached_property
     def columns(self) -> dict[Pred, list[Columns]]:

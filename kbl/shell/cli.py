@@ -14,7 +14,6 @@ from typing import NoReturn
 from kbl.shell.calling import DONE, INTERRUPTED, Command, attempt, call
 from kbl.shell.commands import commands_in, find_command, overview
 from kbl.shell.options import HelpWanted
-from kbl.shell.repl import repl
 from kbl.shell.session import Session
 
 _HELP = """\
@@ -63,9 +62,11 @@ def _dispatch(session: Session, words: Sequence[str]) -> int:
         case ["-h" | "--help" | "help", *_]:
             raise HelpWanted(_HELP.format(commands=overview("cli")))
         case ["--version"]:
-            from importlib.metadata import version
+            from kbl import __version__
 
-            raise HelpWanted(f"kbl {version('kbl')}")
+            raise HelpWanted(f"kbl {__version__}")
         case [name, *rest] if name in commands_in("cli") or (name.isalpha() and not Path(name).exists()):
             return call(session, name, find_command(name, "cli"), rest, cli=True)
+    from kbl.shell.repl import repl
+
     return call(session, "", Command(repl), words, cli=True)
