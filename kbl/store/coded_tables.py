@@ -64,6 +64,8 @@ def add_coded_rows(draft: Draft, pred: Pred, table: Table, columns: Sequence[Col
 
 def _codes(column: Column, book: Codebook) -> Array:
     values = column.values
-    in_bulk = type(values) is Numbers and (not values.has_point or values.array.dtype == np.float64)
-    codes = encode_numbers(np.asarray(values), book) if in_bulk else encode_distinct(list(values), book)
+    if type(values) is Numbers and (not values.has_point or values.array.dtype == np.float64):
+        codes = encode_numbers(values.array, book)
+    else:  # backwards, so that new keys get ascending codes, which need no index
+        codes = encode_distinct(list(values)[::-1], book)[::-1]
     return codes[as_array(column.codes)]

@@ -48,7 +48,7 @@ def add_table(draft: Draft, name: str, table: Table, key: str | None, place: Pla
     keys = _row_names(draft, name, len(table.lines)) if key is None else _keys(table, table.column(key, place))
     attributes = [column for column in table.columns if column.name != key]
     draft.diagnostics += table.diagnostics
-    draft.add([Columns(name, tuple((column.name, column.kind) for column in attributes), place=place)])
+    draft.add([Columns(name, tuple((column.name, column.kind) for column in attributes), key, place=place)])
     if len(table.lines) > SMALL:
         from kbl.store.coded_tables import add_coded_table
 

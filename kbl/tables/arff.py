@@ -11,12 +11,13 @@ from typing import Any
 from kbl.logic.errors import InputError, Place, Source
 from kbl.tables.dates import as_iso
 from kbl.tables.numerals import readings
-from kbl.tables.table import Column, Table, quoted
+from kbl.tables.table import MANY, Column, Table, quoted, require_room
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\S.*)", re.IGNORECASE)
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[^\s,{{}}%'\"][^\s,{{}}%]*|\S")
-_NEEDS_TOKENS = re.compile(r"""['"{}%\s]""")
+_BARE = r"""[^\s,{}%'"]++|'[^,'\\]*+'"""
+_is_simple = re.compile(rf"(?:(?:{_BARE}),)*+(?:{_BARE}),?").fullmatch
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _JAVA_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "H": "%H", "h": "%I"}
 _JAVA_FIELDS |= {"m": "%M", "s": "%S", "S": "%f", "a": "%p", "Z": "%z", "X": "%z", "E": "%a"}
@@ -37,16 +38,18 @@ class _Attribute:
 
 def read_arff(source: Source, text: str) -> Table:
     attributes: list[_Attribute] = []
-    rows, lines, in_data = [], [], False
+    cells: list[str] = []
+    lines, in_data = [], False
     for line, content in enumerate(map(str.strip, text.split("\n")), 1):
         if not content or content[0] == "%":
             continue
         try:
             if in_data:
-                rows.append(_row(content, attributes))
+                cells += _row(content, attributes)
                 lines.append(line)
             elif content[:5].lower() == "@data" and attributes:
                 in_data = True
+                require_room(text.count("\n") - line, len(attributes), len(text), Place(source, line))
             elif content[:9].lower() != "@relation":
                 attributes.append(_attribute(content))
         except ValueError as error:
@@ -54,14 +57,15 @@ def read_arff(source: Source, text: str) -> Table:
     if not in_data:
         raise InputError.of("bad-arff", "the file has no @data line", Place(source), "put one after the attributes")
     table = Table(source, [], lines)
-    table.columns = [_column(table, each, [row[n] for row in rows]) for n, each in enumerate(attributes)]
+    table.columns = [_column(table, each, cells[n :: len(attributes)]) for n, each in enumerate(attributes)]
     return table
 
 
 def _unquoted(token: str) -> str:
     if token[0] not in "'\"":
         return token
-    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
+    text = token[1:-1]
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), text) if "\\" in text else text
 
 
 def _tokens(content: str) -> list[str]:
@@ -85,7 +89,9 @@ def _attribute(content: str) -> _Attribute:
 
 
 def _row(content: str, attributes: Sequence[_Attribute]) -> list[str]:
-    cells = _tokens(content) if _NEEDS_TOKENS.search(content) else content.removesuffix(",").split(",")
+    if _is_simple(content) and len(cells := content.removesuffix(",").split(",")) == len(attributes):
+        return cells
+    cells = _tokens(content)
     if "{" in cells[1:]:
         raise ValueError("the row has a weight in braces, and kbl has no weights; make it an attribute")
     if cells[:1] == ["{"]:
@@ -97,11 +103,9 @@ def _row(content: str, attributes: Sequence[_Attribute]) -> list[str]:
         cells = [attribute.omitted for attribute in attributes]
         for position, cell in zip(positions, stated, strict=True):
             cells[int(position)] = cell
-    if len(cells) != len(attributes) or "" in cells:
-        count = len(cells) - cells.count("")
-        raise ValueError(
-            f"{count} values for {len(attributes)} attributes; write ? for a missing one, and quote spaces"
-        )
+    if len(cells) != len(attributes):
+        advice = "write ? for a missing one, and quote spaces"
+        raise ValueError(f"{len(cells)} values for {len(attributes)} attributes; {advice}")
     return cells
 
 
@@ -111,6 +115,11 @@ def _column(table: Table, attribute: _Attribute, tokens: list[str]) -> Column:
     cells = column.values
     if attribute.kind == "string":
         return replace(column, form="labels")
+    if attribute.kind == "numeric" and len(cells) >= MANY:
+        from kbl.tables.plain_numbers import from_text
+
+        if "" not in cells and (numbers := from_text(column, decimal_commas=False)):
+            return numbers
     read: dict[str, Any]
     if attribute.kind == "numeric":
         read, expected = readings(cells, "."), "a number"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
@@ -10,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from kbl.logic.terms import Number
-from kbl.logic.values import canonical_number, parse_number
+from kbl.logic.threads import CORES, for_each
+from kbl.logic.values import canonical_number
 from kbl.tables.table import Column, Integers
 
 Array = np.ndarray[Any, Any]
@@ -49,41 +49,12 @@ class Numbers(Sequence[Number]):
         return iter(numbers)
 
 
-class SpelledNumbers(Numbers):
-    """With more digits than a float has. The floats only put them in order."""
-
-    def __init__(self, array: Array, spellings: Array) -> None:
-        self.array, self._spellings = array, spellings
-
-    @classmethod
-    def of(cls, floats: Column, spellings: Array) -> SpelledNumbers | None:
-        """`floats` has a row for each spelling. None if two different numbers have become one float."""
-        kept = np.empty(len(floats.values), dtype=spellings.dtype)
-        kept[floats.codes] = spellings
-        twins = np.flatnonzero(kept.take(floats.codes) != spellings)
-        same = _exactly(spellings.take(twins)) == _exactly(kept.take(floats.codes.take(twins)))
-        return cls(np.asarray(floats.values), kept) if same else None
-
-    def __getitem__(self, position: Any) -> Any:
-        found = self._spellings[position]
-        return SpelledNumbers(self.array[position], found) if found.ndim else parse_number(found.decode())
-
-    def __iter__(self) -> Iterator[Number]:
-        return iter(_exactly(self._spellings))
-
-
-def _exactly(spellings: Array) -> list[Number]:
-    return list(map(parse_number, map(bytes.decode, spellings.tolist())))
-
-
 def each_column(convert: Callable[[Any], Column], parts: Sequence[Any], rows: int) -> list[Column]:
     """NumPy and polars let go of the interpreter's lock, so each core can take a column."""
-    if rows < _WORTH_THREADS:
-        return list(map(convert, parts))
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(convert, parts))
+    columns: dict[int, Column] = {}
+    threads = CORES if rows >= _WORTH_THREADS else 1
+    for_each(range(len(parts)), lambda position: columns.update({position: convert(parts[position])}), threads)
+    return [columns[position] for position in range(len(parts))]
 
 
 def as_array(integers: Integers) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from kbl.logic.errors import Diagnostic, Place, Source
-from kbl.tables.table import Column, Table
+from kbl.tables.table import Column, Table, require_room
 
 _SAMPLE = 200
 """So many rows of one length make an ordinary table."""
@@ -29,6 +29,7 @@ def are_baskets(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def basket_table(source: Source, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> Table:
+    require_room(len(rows), max(map(len, rows)), sum(map(len, rows)), Place(source))
     cells = zip_longest(*map(_things, rows), fillvalue="")
     columns = [Column.of(f"item{number}", own, "spelled") for number, own in enumerate(cells, 1)]
     message = f"row {lines[0]} lists things like the other rows, so the columns are called item1 to item{len(columns)}"

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from math import fsum, isclose
+from math import isclose
 from typing import NamedTuple
 
 from kbl.logic.errors import Diagnostic, InputError, Place, Source
@@ -183,14 +183,22 @@ def _without_totals(table: Table) -> Table:
         return table
     message = f"row {place.line} holds totals and is left out"
     table.diagnostics.append(Diagnostic("total-row", place, message, severity="note"))
-    columns = [
-        Column.of(column.name, [None if cell is None else str(cell) for cell in column.cells()[:-1]], "spelled")
-        for column in table.columns
-    ]
-    return replace(table, columns=columns, lines=table.lines[:-1])
+    return replace(table, columns=list(map(_without_last_row, table.columns)), lines=table.lines[:-1])
 
 
 def _ends_in_its_sum(column: Column, mark: str) -> bool:
-    numbers = [read_number(str(cell).strip(), mark) for cell in column.values]
-    *above, total = (numbers[code] if code >= 0 else None for code in column.codes)
-    return bool(total) and isclose(fsum(float(str(number or 0)) for number in above), float(str(total)), rel_tol=1e-3)
+    def size(cell: object) -> float:
+        return float(str((read_number(cell.strip(), mark) or 0) if isinstance(cell, str) else cell))
+
+    if column.codes[-1] < 0 or not (total := size(column.values[column.codes[-1]])):
+        return False
+    sizes = [*map(size, column.values), 0]
+    return isclose(sum(map(sizes.__getitem__, column.codes[:-1])), total, rel_tol=1e-3)
+
+
+def _without_last_row(column: Column) -> Column:
+    last, above = column.codes[-1], replace(column, codes=column.codes[:-1])
+    if last < 0 or last in above.codes:
+        return above
+    spelled = [None if code == last else str(cell) for code, cell in enumerate(column.values)]
+    return replace(above.replacing(spelled), form="spelled")

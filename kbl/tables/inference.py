@@ -16,7 +16,7 @@ from kbl.logic.printing import show, show_name
 from kbl.logic.terms import is_number
 from kbl.logic.values import from_python
 from kbl.tables import dates, numerals
-from kbl.tables.table import Column, Table, quoted
+from kbl.tables.table import MANY, Column, Table, quoted
 
 Declared = Mapping[str, str]
 """Each column's `ColumnType`."""
@@ -142,6 +142,8 @@ class _Typing:
     def _as_numbers(self) -> Column | None:
         cells = self.column.values
         likely = numerals.candidates(cells)
+        if len(likely) >= MANY and (plain := self._as_plain_numbers()):
+            return plain
         if not self.declared:
             if not likely:
                 return None
@@ -155,6 +157,14 @@ class _Typing:
         if self.as_facts and not self.declared and len(numbers) < len(cells):
             return self._cell_by_cell(likely)
         return self._uniform(numbers, "number")
+
+    def _as_plain_numbers(self) -> Column | None:
+        from kbl.tables.plain_numbers import from_text
+
+        markers = [] if self.as_facts else list(filter(_NO_VALUE.__contains__, self.column.values))
+        if numbers := from_text(self.column.without(markers)):
+            self._empty(markers)
+        return numbers
 
     def _numbers(self, cells: Sequence[str]) -> dict[str, Any]:
         """The cells that are numbers, under the decimal mark that the column, or else the file, bears out."""
@@ -221,13 +231,14 @@ class _Typing:
 
     def _uniform(self, read: Mapping[Any, Any], what: str, otherwise: str = "as text") -> Column | None:
         """The column as numbers or dates, if those are what it is meant to hold. A few other cells are an error."""
-        others = (
-            [cell for cell in self.column.values if cell not in read] if len(read) < len(self.column.values) else []
-        )
+        if not read and not self.declared:
+            return None
+        cells = self.column.values
+        others = [cell for cell in cells if cell not in read] if len(read) < len(cells) else []
         if words := [cell for cell in others if cell not in _NO_VALUE]:
             stray, regular = len(self._rows(words)), len(self._rows(read))
             complaint = f"is not a {what}, unlike {regular:,} other cell{'s' * (regular != 1)}"
-            if self.declared or (regular and stray <= max(1, _STRAY_SHARE * regular)):
+            if self.declared or stray <= max(1, _STRAY_SHARE * regular):
                 hint = "correct or empty the cell, or delete a row of units or totals"
                 if self.declared:
                     complaint = "is not a number, as @columns declares"
@@ -237,8 +248,6 @@ class _Typing:
                     hint = f"correct such cells, or {self._declare('text')}"
                     self._report("mixed-column", words, f"{complaint}; all are read {otherwise}", hint, "warning")
                 return None
-        elif not read and not self.declared:
-            return None
         self._empty([cell for cell in others if cell in _NO_VALUE])
         return self.column.replacing(list(map(read.get, self.column.values)), "number" if what == "number" else "text")
 
@@ -246,7 +255,7 @@ class _Typing:
         if markers:
             hint = f"to keep it as a word, {self._declare('any')}"
             self._report("missing-value", markers, "is read as an empty cell", hint, "warning")
-            self.column = self.column.replacing([None if cell in markers else cell for cell in self.column.values])
+            self.column = self.column.without(markers)
 
     def _declare(self, kind: str) -> str:
         return f"declare @columns ({show_name(self.column.name)}: {kind})"

@@ -16,7 +16,7 @@ PLAIN = r"-?(?:0|[1-9][0-9]{0,999})(?:\.[0-9]{1,999})?"
 _CURRENCIES = "$€£¥₹₩"
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−￥’\u00a0\u202f\u2009", "-¥'   ")
 _STARTS = frozenset(f"-+−＋－(（.．,，0123456789０１２３４５６７８９￥＄{_CURRENCIES}")
-_LETTER = re.compile(r"[^\W\d_eE]")
+_WORD_OR_DATE = re.compile(r"\d[-/:]|[^\W\d_eE]")
 _CODE = re.compile(r"0[0-9]+|\+[0-9]{7,}|[0-9]{17}[Xx]")
 _ADDRESS = re.compile(r"(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]{1,2})(?:\.|$)){4}")
 _is_plain = re.compile(PLAIN).fullmatch
@@ -40,7 +40,7 @@ def read_number(cell: str, mark: str) -> Number | None:
     """`mark` stands before the decimals. `25%` is 0.25, `$1,200` is 1200, and `(5)` is -5, as in accounts."""
     if _is_plain(cell) and (mark == "." or "." not in cell):
         return parse_number(cell)
-    found = len(cell) < 2000 and not _LETTER.search(cell) and _pattern(mark).fullmatch(cell.translate(_NARROW))
+    found = len(cell) < 2000 and not _WORD_OR_DATE.search(cell) and _pattern(mark).fullmatch(cell.translate(_NARROW))
     if not found or _ADDRESS.fullmatch(cell):
         return None
     sign = "-" if found["bracket"] or "-" in (found["sign"], found["late_sign"]) else ""

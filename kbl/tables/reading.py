@@ -50,7 +50,7 @@ def table_from_frame(frame: Any, name: str, declared: Declared | None = None, as
     elif isinstance(frame, list) and all(isinstance(row, Mapping) for row in frame):
         from kbl.tables.records import record_columns
 
-        columns = record_columns(frame)
+        columns = record_columns(frame, Place(Source(f"<{name}>")))
     elif isinstance(frame, Mapping) and all(isinstance(cells, list | tuple) for cells in frame.values()):
         from kbl.tables.records import object_column
 
@@ -91,7 +91,7 @@ def _cells(path: Path, named_at: Place | None, width: int | None, declared: Decl
 
         return read_arff(source, read_text(path, named_at))
     if suffix in _JSON:
-        from kbl.tables.records import read_json_lines
+        from kbl.tables.json_lines import read_json_lines
 
         return read_json_lines(source, read_text(path, named_at), header=width is None)
     from kbl.tables.delimited import read_delimited

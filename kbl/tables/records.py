@@ -1,22 +1,20 @@
-"""Tables that come as rows of Python objects: JSON Lines, and the results of SQL queries."""
+"""Tables that come as rows of Python objects: records, and the results of SQL queries."""
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
-from kbl.logic.errors import InputError, Place, Source
+from kbl.logic.errors import InputError, Place
 from kbl.logic.terms import Compound
-from kbl.tables.table import Column, Table, quoted
+from kbl.tables.table import MANY, Column, quoted, require_room
 
-_MANY = 10_000
+_BATCH = 1000
 _QUERY = re.compile(r"\s*(?:\(|--|/\*|(?:select|with|values|from|table)\s)", re.IGNORECASE)
 
 
@@ -24,12 +22,8 @@ def object_column(name: str, cells: Sequence[Any]) -> Column:
     kinds = set(map(type, cells)) - {type(None)}
     if absent := {kind for kind in kinds if kind.__name__ in ("NAType", "NaTType")}:  # from a frame's `to_dict`
         return object_column(name, [None if type(cell) in absent else cell for cell in cells])
-    if kinds == {float} and len(cells) > _MANY:
-        import numpy as np
-
-        from kbl.tables.arrays import number_column
-
-        return number_column(name, np.array(cells, dtype=float))
+    if kinds and kinds <= {int, float} and len(cells) >= MANY and (numbers := _numbers(name, cells, float in kinds)):
+        return numbers
     if kinds <= {str, int, float, Decimal, Compound} or kinds in ({bool}, {date}, {datetime}):
         return Column.of(name, cells, "objects")
     # Other objects may be unhashable, and as keys of a dict True and 1 would be one.
@@ -37,58 +31,35 @@ def object_column(name: str, cells: Sequence[Any]) -> Column:
     return replace(by_identity, values=list({id(cell): cell for cell in cells if cell is not None}.values()))
 
 
-def record_columns(rows: Sequence[Mapping[Any, Any]]) -> list[Column]:
-    """A key that a row lacks is an empty cell."""
-    names = dict.fromkeys(chain.from_iterable(rows))
-    return [object_column(str(name), [row.get(name) for row in rows]) for name in names]
+def _numbers(name: str, cells: Sequence[Any], any_float: bool) -> Column | None:
+    """None if one is so large that a float might round it."""
+    import numpy as np
+
+    from kbl.tables.arrays import number_column
+
+    try:
+        floats = np.array(cells, dtype=float)
+    except OverflowError:
+        return None
+    if (abs(floats) >= 2**53).any():
+        return None
+    empty = np.isnan(floats)
+    return number_column(name, floats if any_float else np.where(empty, 0, floats).astype(np.int64), empty)
 
 
-def read_json_lines(source: Source, text: str, header: bool) -> Table:
-    """An object a line. With no header, arrays will do too."""
-    decoder = json.JSONDecoder(parse_float=cache(Decimal), object_pairs_hook=_flattened)
-    rows, lines = [], []
-    for line, content in enumerate(text.split("\n"), 1):
-        if content.strip():
-            try:
-                rows.append(_row(decoder.decode(content), header))
-            except (ValueError, ArithmeticError, RecursionError) as error:
-                column = getattr(error, "colno", 0)
-                message = f"row {line}: {getattr(error, 'msg', error)}"
-                hint = 'write one JSON object on each line, as in {"name": "Ann", "age": 31}'
-                raise InputError.of("bad-json", message, Place(source, line, column), hint) from None
-            lines.append(line)
-    if header and not rows:
-        raise InputError.of("empty-table", "the file is empty", Place(source), "a table needs at least one object")
-    columns = record_columns(rows)
-    return Table(source, [replace(c, form="words") if _all_text(c) else c for c in columns], lines)
-
-
-def _all_text(column: Column) -> bool:
-    return set(map(type, column.values)) == {str}
-
-
-def _row(found: Any, header: bool) -> dict[str, Any]:
-    if isinstance(found, dict):
-        return found
-    if header or not isinstance(found, list):
-        raise ValueError("this is not an object")
-    return {str(position): cell for position, cell in enumerate(found, 1)}
-
-
-def _flattened(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """The key `city` of an inner object `address` becomes `address.city`."""
-    flat = dict(pairs)
-    if dict in map(type, flat.values()):
-        flat = dict(pairs := list(_leaves(pairs)))
-    if len(flat) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise ValueError(f"the key {quoted(max(flat, key=keys.count))} stands twice")
-    return flat
-
-
-def _leaves(pairs: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-    for key, value in pairs:
-        yield from ((f"{key}.{k}", v) for k, v in value.items()) if type(value) is dict else [(key, value)]
+def record_columns(records: Iterable[Mapping[Any, Any]], place: Place) -> list[Column]:
+    """A key that a record lacks is an empty cell."""
+    cells: dict[Any, list[Any]] = {}
+    records, rows, stated = iter(records), 0, 0
+    while batch := list(islice(records, _BATCH)):
+        names = dict.fromkeys(chain(cells, *batch))
+        require_room(rows + len(batch), len(names), stated := stated + sum(map(len, batch)), place)
+        for name in names:
+            if name not in cells:
+                cells[name] = [None] * rows
+            cells[name] += [record.get(name) for record in batch]
+        rows += len(batch)
+    return [object_column(str(name), cells.pop(name)) for name in list(cells)]
 
 
 def sql_columns(connection: Any, sql: str, parameters: Any = ()) -> list[Column]:

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from kbl.tables.arrays import Array, SpelledNumbers, number_column
-from kbl.tables.numerals import reads_either_way
+from kbl.tables.arrays import Array, number_column
+from kbl.tables.plain_numbers import WHOLE_DIGITS, from_bytes, joined
 from kbl.tables.table import Column
 
 _BLOCK = 1 << 15
 """So many words, and what is made of them, stay in the processor's cache."""
 _LONG_CELL = 64
-_WHOLE_DIGITS, _FLOAT_DIGITS = 18, 15
-"""An int64, and a float, keeps any number of this many digits."""
+_FEW_ROWS = 500
 _EACH_BYTE = 0x0101010101010101
 _MIXER = 0x9E3779B97F4A7C15  # 2⁶⁴ divided by the golden ratio
 _POWERS = 10 ** np.arange(9, dtype=np.uint64)
-_PLAIN_NUMBERS = re.compile(rb"(?:-?+(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]{1,2})?+\r)++")
 
 
 class Spans(NamedTuple):
@@ -51,14 +48,14 @@ def _words_for(length: int) -> int:
 def column_of(cells: Spans, numeric: bool) -> Column:
     """Cells are inside their quotes. If they may be `numeric` and all are plain numbers, they are read as such."""
     longest = int(cells.lengths.max())
-    if numeric and 0 < longest <= _WHOLE_DIGITS and (whole := _whole_numbers(cells, longest)) is not None:
+    if numeric and 0 < longest <= WHOLE_DIGITS and (whole := _whole_numbers(cells, longest)) is not None:
         return number_column("", whole, cells.lengths == 0)
     if longest > _LONG_CELL and longest > min(6 * cells.lengths.mean(), 4 * _LONG_CELL):
         stretches = map(slice, cells.starts.tolist(), (cells.starts + cells.lengths).tolist())
         column = Column.of("", list(map(cells.data.__getitem__, stretches)), "spelled")
         return replace(column, values=_texts(b"\r".join([*column.values, b""])), codes=np.array(column.codes, np.int32))
     spellings, codes = _coded(cells, longest)
-    return (numeric and _decimals(spellings, codes)) or Column("", _texts(_joined(spellings)), codes, "spelled")
+    return (numeric and from_bytes("", spellings, codes)) or Column("", _texts(joined(spellings)), codes, "spelled")
 
 
 def _whole_numbers(cells: Spans, longest: int) -> Array | None:
@@ -97,7 +94,7 @@ def _first_alike(words: Array) -> Array:
     """For each row, the first that equals it. One that meets another in its slot of a hash table tries a new table."""
     rows, width = np.arange(len(words), dtype=np.int32), words.shape[1]
     first, salt = np.empty_like(rows), 0
-    while len(rows):
+    while len(rows) > _FEW_ROWS:
         bits, salt, clashes = len(rows).bit_length(), salt + 1, []
         table = np.full(1 << bits, -1, dtype=np.int32)
         for block in np.array_split(rows, len(rows) * width // _BLOCK + 1):
@@ -111,6 +108,8 @@ def _first_alike(words: Array) -> Array:
             differing = np.flatnonzero(words.take(met, axis=0) != own) // width
             clashes.append(block.take(differing[np.diff(differing, prepend=-1) > 0]))
         rows = np.concatenate(clashes)
+    seen: dict[bytes, int] = {}
+    first[rows] = list(map(seen.setdefault, words[rows].view(f"S{8 * width}").ravel().tolist(), rows.tolist()))
     return first
 
 
@@ -125,34 +124,5 @@ def _hashes(words: Array, salt: int, bits: int) -> Array:
     return mixed.view(np.int64)
 
 
-def _joined(spellings: Array) -> bytes:
-    """Each followed by a carriage return."""
-    padded = spellings.view(np.uint8).reshape(len(spellings), spellings.itemsize)
-    return np.hstack([padded, np.full((len(padded), 1), ord("\r"), np.uint8)]).tobytes().translate(None, b"\0")
-
-
-def _texts(joined: bytes) -> list[str]:
-    return joined.decode().replace('""', '"').split("\r")[:-1]
-
-
-def _decimals(spellings: Array, codes: Array) -> Column | None:
-    """The column as `inference` would read it, if each cell is a plain number. It holds floats only if some cell
-    proves that the point marks decimals."""
-    empty = spellings == b""
-    filled = spellings[~empty]
-    if not _PLAIN_NUMBERS.fullmatch(_joined(filled[:20])) or not _PLAIN_NUMBERS.fullmatch(text := _joined(filled)):
-        return None
-    longest, pointed = int(np.strings.str_len(filled).max()), np.strings.find(filled, b".") >= 0
-    if not pointed.any() and longest <= _WHOLE_DIGITS and b"e" not in text.lower():
-        numbers = number_column("", filled.astype(np.int64))
-    elif all(reads_either_way(cell.decode()) for cell in filled[pointed]):
-        return None
-    else:
-        numbers = number_column("", filled.astype(np.float64))
-        if longest > _FLOAT_DIGITS:
-            if not (exact := SpelledNumbers.of(numbers, filled)):
-                return None
-            numbers = replace(numbers, values=exact)
-    moves = np.full(len(spellings), -1, dtype=np.int32)
-    moves[~empty] = numbers.codes
-    return replace(numbers, codes=moves[codes])
+def _texts(cells: bytes) -> list[str]:
+    return cells.decode().replace('""', '"').split("\r")[:-1]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from operator import is_
 from typing import Any, Literal, TypeAlias
 
-from kbl.logic.errors import Diagnostic, InputError, Place, Source
+from kbl.logic.errors import Diagnostic, InputError, LimitError, Place, Source
 from kbl.logic.statements import ColumnType
 
 Integers: TypeAlias = Any
@@ -17,6 +18,10 @@ Integers: TypeAlias = Any
 Form: TypeAlias = Literal["spelled", "words", "labels", "objects", "values"]
 """What a column holds: text that may spell anything (CSV), text that is no number (JSON), text that is to stay as it
 is (ARFF), Python objects (a database), or kbl's own values."""
+
+MANY = 1000
+"""From this many cells on, NumPy is worth importing."""
+_MOST_CELLS = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -32,23 +37,27 @@ class Column:
     @classmethod
     def of(cls, name: str, cells: Sequence[Any], form: Form) -> Column:
         """From hashable cells, of which None is an empty one."""
-        distinct = dict.fromkeys(cells)
-        distinct.pop(None, None)
-        positions = dict(zip(distinct, count()))
-        positions[None] = -1
-        return cls(name, list(distinct), list(map(positions.__getitem__, cells)), form)
+        positions = defaultdict(count().__next__, {None: -1})
+        codes = list(map(positions.__getitem__, cells))
+        return cls(name, list(positions)[1:], codes, form)
 
     def replacing(self, values: Sequence[Any], kind: ColumnType = "any") -> Column:
         """With a new value, or None, in place of each old one. Values that have become equal are merged."""
         if all(map(is_, values, self.values)):
             return Column(self.name, values, self.codes, kind=kind)
         merged = Column.of(self.name, values, "values")
+        if len(merged.values) == len(values):
+            return Column(self.name, values, self.codes, kind=kind)
         moves = [*merged.codes, -1]
         if isinstance(self.codes, Sequence):
             return Column(self.name, merged.values, list(map(moves.__getitem__, self.codes)), kind=kind)
         import numpy as np
 
         return Column(self.name, merged.values, np.array(moves, dtype=np.int32).take(self.codes), kind=kind)
+
+    def without(self, values: Collection[Any]) -> Column:
+        """With empty cells in their place."""
+        return self.replacing([None if value in values else value for value in self.values]) if values else self
 
     def cells(self) -> list[Any]:
         """Each row's value, or None."""
@@ -87,6 +96,14 @@ class Table:
         names = ", ".join(column.name for column in self.columns)
         hint = f"its columns are {names}"
         raise InputError.of("no-column", f"{self.source.name} has no column {name}", named_at, hint)
+
+
+def require_room(rows: int, columns: int, stated: int, place: Place) -> None:
+    """For a form of table that leaves empty cells out, so that a small file may stand for a vast one."""
+    if rows * columns > max(_MOST_CELLS, 4 * stated):
+        message = f"{rows:,} rows of {columns:,} columns, nearly all empty, are more than {_MOST_CELLS:,} cells"
+        hint = "delete stray cells, or list the filled ones as rows of key, column and value for @facts"
+        raise LimitError.of("limit", message, place, hint)
 
 
 def quoted(cell: object) -> str:
