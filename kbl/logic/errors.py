@@ -70,7 +70,7 @@ class Diagnostic:
         lines += details
         if self.hint:
             lines.append(f"    fix: {self.hint}")
-        return "\n".join(lines)
+        return "\n".join(lines).encode(errors="backslashreplace").decode()  # a lone surrogate cannot be printed
 
 
 class KblError(Exception):

@@ -138,7 +138,7 @@ class Columns(Statement):
 
 @immutable
 class Declare(Statement):
-    kind: Literal["input", "open", "closed", "operational"]
+    kind: Literal["input", "open", "closed", "operational", "function", "predicate"]
     preds: tuple[Pred, ...]
 
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeGuard
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from kbl.logic.immutable import immutable
 
@@ -76,12 +76,13 @@ class Compound(Printable):
     ground: bool
 
     def __new__(cls, name: str, args: tuple[Term, ...]) -> Compound:
-        with _INTERNING:
-            term = COMPOUNDS.get((name, args))
-            if term is None:
-                term = COMPOUNDS[name, args] = super().__new__(cls)
-                term.name, term.args, term.ground = name, args, all(map(is_value, args))
-        return term
+        entry = COMPOUNDS.get(name, {}).get(args)
+        return (entry and entry()) or _interned(name, [args], all(map(is_value, args)))[0]
+
+    @staticmethod
+    def of_values(name: str, rows: Iterable[Row]) -> list[Compound]:
+        """One for each row, quicker than one by one."""
+        return _interned(name, rows, True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Compound, (self.name, self.args)
@@ -112,11 +113,46 @@ Value: TypeAlias = str | int | Decimal | Compound | Unstated
 Term: TypeAlias = Value | Var | Call | Aggregate
 Row: TypeAlias = tuple[Value, ...]
 
-COMPOUNDS: Final[WeakValueDictionary[tuple[str, tuple[Term, ...]], Compound]] = WeakValueDictionary()
+COMPOUNDS: Final[dict[str, dict[tuple[Term, ...], _Entry]]] = {}
+_EXPIRED: list[_Entry] = []
+"""The entries of compounds that are gone. They are removed when the next one is made."""
 _VARIABLES: dict[str, Var] = {}
 _INTERNING = threading.RLock()
 _UNSETTLED = frozenset([Var, Call, Aggregate])
 CONS: Final = "[|]"
+
+
+class _Entry(ref[Compound]):
+    """A `WeakValueDictionary` would do, at several times the cost."""
+
+    __slots__ = ("args", "name")
+    name: str
+    args: tuple[Term, ...]
+
+
+def _interned(name: str, rows: Iterable[tuple[Term, ...]], ground: bool) -> list[Compound]:
+    terms, new, expire = [], object.__new__, _EXPIRED.append
+    with _INTERNING:
+        while _EXPIRED:
+            _forget(_EXPIRED.pop())
+        entries = COMPOUNDS.setdefault(name, {})
+        for args in rows:
+            term = new(Compound)
+            entry = _Entry(term, expire)
+            term.name = entry.name = name
+            term.args = entry.args = args
+            term.ground = ground
+            if (known := entries.setdefault(args, entry)()) is None:
+                entries[args] = entry
+            terms.append(known or term)
+    return terms
+
+
+def _forget(entry: _Entry) -> None:
+    if (entries := COMPOUNDS.get(entry.name)) and entries.get(entry.args) is entry:
+        del entries[entry.args]
+        if not entries:
+            del COMPOUNDS[entry.name]
 
 
 def is_value(term: Term) -> TypeGuard[Value]:

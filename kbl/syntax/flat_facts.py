@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, compress, repeat
+from typing import NamedTuple
 
 from kbl.logic.errors import Place
 from kbl.logic.formulas import DENIED, Pred
@@ -23,8 +23,14 @@ _FIRST_WINDOW, _LARGEST_WINDOW = 1 << 10, 1 << 17
 _FEW = 60
 """Up to this many facts are not worth sorting by predicate first."""
 
-Typed = tuple[str, str, str, str, str]
-"""A fact's name, its arguments, its stop and the blanks after it; or, in the last place, text that is no fact."""
+
+class _Typed(NamedTuple):
+    """Facts as they were typed, a list for each part."""
+
+    names: list[str]
+    arguments: list[str]
+    stops: list[str | None]
+    gaps: list[str]
 
 
 @cache
@@ -48,13 +54,13 @@ def _strings(prolog: bool) -> re.Pattern[str]:
 @cache
 def _nothing_wide_in_strings() -> re.Pattern[str]:
     inside = rf"[^{QUOTES}{WIDE_FORMS}\\\n]*+"
-    return re.compile(rf"""(?:[^{QUOTES}/／]++|'{inside}'|"{inside}"|“{inside}”)*+""")
+    return re.compile(rf"""(?:[^{QUOTES}/／]++|'{inside}'|"{inside}"|“{inside}”)*+(?:[{QUOTES}]{inside})?""")
 
 
 class FlatFacts:
     def __init__(self, lexer: Lexer) -> None:
         self._lexer, self._values = lexer, FlatValues(lexer.prolog)
-        self._found: dict[tuple[str, int], tuple[list[Row], list[int]]] = {}
+        self._found: dict[Pred, tuple[list[Row], list[int]]] = {}
 
     def read(self) -> list[Facts]:
         """The facts that start at the lexer's offset, which moves past them."""
@@ -62,31 +68,35 @@ class FlatFacts:
         first = flat_fact(lexer.prolog).match(lexer.text, lexer.offset)
         if not first or not self._is_flat(first[1], first[2]):
             return []
-        size, self._found = max(_FIRST_WINDOW, 4 * len(first[0])), {}
+        size, self._found, source = max(_FIRST_WINDOW, 4 * len(first[0])), {}, lexer.source
         while self._read_window(size):
             size = max(size, min(4 * size, _LARGEST_WINDOW))
         return [
-            Facts(_pred(name, arity), rows, lines, place=Place(lexer.source, lines[0]))
-            for (name, arity), (rows, lines) in self._found.items()
+            Facts(pred, rows, lines, place=tuple.__new__(Place, (source, lines[0], 0, 1)))
+            for pred, (rows, lines) in self._found.items()
         ]
 
     def _read_window(self, size: int) -> bool:
         """Whether the run may go on beyond it."""
         lexer = self._lexer
         window = self._window(size)
-        typed: list[Typed] = _facts_then_rest(lexer.prolog).findall(window)
-        rest = typed.pop()[4] if typed[-1][4] else ""
-        cut_off = lexer.offset + size < len(lexer.text)
+        parts = _facts_then_rest(lexer.prolog).split(window)
+        rest = parts[-2] or ""
+        if rest:
+            del parts[-6:]
+        typed = _Typed(parts[1::6], parts[2::6], parts[3::6], parts[4::6])
+        found, cut_off = len(typed.names), lexer.offset + size < len(lexer.text)
         # A fact with no stop is taken only if a whole flat fact follows it, and the window may have cut one short.
-        whole = max(0, len(typed) - (2 if cut_off else bool(rest and typed and not typed[-1][2])))
+        whole = max(0, found - (2 if cut_off else bool(rest and found and not typed.stops[-1])))
         count = self._not_indented_under(typed, whole)
         try:
-            self._take(typed[:count])
+            self._take(typed, count)
         except NotFlat:
-            count = next(i for i, fact in enumerate(typed) if not self._is_flat(*fact[:2]))
-            count -= bool(count and not typed[count - 1][2])
-            self._take(typed[:count])
-        lexer.offset += len(window) - len(rest) - sum(2 + len("".join(fact)) for fact in typed[count:])
+            count = next(i for i in range(count) if not self._is_flat(typed.names[i], typed.arguments[i]))
+            count -= bool(count and not typed.stops[count - 1])
+            self._take(typed, count)
+        brackets_left = 2 * (found - count)
+        lexer.offset += len(window) - len(rest) - sum(map(len, filter(None, parts[6 * count :]))) - brackets_left
         return cut_off and 0 < count == whole and len(rest) < size // 2
 
     def _window(self, size: int) -> str:
@@ -97,11 +107,13 @@ class FlatFacts:
             return window
         return _strings(lexer.prolog).sub(lambda m: typed[m.start() : m.end()] if m[1] else m[0], window)
 
-    def _not_indented_under(self, typed: list[Typed], count: int) -> int:
+    def _not_indented_under(self, typed: _Typed, count: int) -> int:
         """How many facts come before one that has no stop and a line indented under it."""
-        for i in [i for i, (_, _, stop, gap, _) in enumerate(typed[:count]) if not stop and gap[-1:] != "\n"]:
-            margin = typed[i - 1][3] if i else "\n" + self._before_first()
-            _, newline, indent = typed[i][3].rpartition("\n")
+        if all(typed.stops) or typed.gaps.count("\n") == len(typed.gaps):
+            return count
+        for i in [i for i, gap in enumerate(typed.gaps[:count]) if gap[-1:] != "\n" and not typed.stops[i]]:
+            margin = typed.gaps[i - 1] if i else "\n" + self._before_first()
+            _, newline, indent = typed.gaps[i].rpartition("\n")
             if newline and not margin.endswith(newline + indent):
                 return i
         return count
@@ -110,53 +122,54 @@ class FlatFacts:
         lexer = self._lexer
         return lexer.text[lexer.offset - min(lexer.place(lexer.offset).column - 1, 200) : lexer.offset]
 
-    def _take(self, typed: list[Typed]) -> None:
-        if not typed:
-            return
-        names, arguments, _, gaps, _ = zip(*typed, strict=True)
-        first_line = self._lexer.place(self._lexer.offset).line
-        lines = list(accumulate(map(str.count, gaps[:-1], repeat("\n")), initial=first_line))
-        if len(typed) <= _FEW:
-            for name, row, line in [
-                (self._name(n), self._values.row(a), at) for n, a, at in zip(names, arguments, lines, strict=True)
-            ]:
-                rows, lines = self._found.setdefault((name, len(row)), ([], []))
-                rows.append(row)
-                lines.append(line)
-        else:
+    def _take(self, typed: _Typed, count: int) -> None:
+        """All of the first `count` facts, or none of them."""
+        lexer, names, arguments = self._lexer, typed.names[:count], typed.arguments[:count]
+        first_line = lexer.place(lexer.offset).line
+        lines = list(accumulate(map(str.count, typed.gaps, repeat("\n")), initial=first_line))[:count]
+        if count > _FEW:
             self._take_by_name(names, arguments, lines)
+            return
+        rows = list(map(self._values.row, arguments))
+        preds = list(map(_pred, names, map(len, rows), repeat(lexer.prolog)))
+        for pred, row, line in zip(preds, rows, lines, strict=True):
+            if found := self._found.get(pred):
+                found[0].append(row)
+                found[1].append(line)
+            else:
+                self._found[pred] = [row], [line]
 
-    def _take_by_name(self, names: Sequence[str], arguments: Sequence[str], lines: list[int]) -> None:
-        groups: dict[str, tuple[Sequence[str], list[int]]] = {names[0]: (arguments, lines)}
+    def _take_by_name(self, names: list[str], arguments: list[str], lines: list[int]) -> None:
+        groups = {names[0]: (arguments, lines)}
         if names.count(names[0]) < len(names):
             positions: dict[str, list[int]] = {name: [] for name in dict.fromkeys(names)}
             for i, name in enumerate(names):
                 positions[name].append(i)
             groups = {name: ([arguments[i] for i in own], [lines[i] for i in own]) for name, own in positions.items()}
-        read = [(self._name(name), self._values.rows(facts), own) for name, (facts, own) in groups.items()]
-        for name, rows, lines in read:
+        read = []
+        for name, (facts, own) in groups.items():
+            rows = self._values.rows(facts)
             arities = dict.fromkeys(map(len, rows))
             for arity in arities:
-                all_rows, all_lines = self._found.setdefault((name, arity), ([], []))
                 chosen = [len(row) == arity for row in rows] if len(arities) > 1 else repeat(True)
-                all_rows += compress(rows, chosen)
-                all_lines += compress(lines, chosen)
+                read.append((_pred(name, arity, self._lexer.prolog), compress(rows, chosen), compress(own, chosen)))
+        for pred, own_rows, own_lines in read:
+            all_rows, all_lines = self._found.setdefault(pred, ([], []))
+            all_rows += own_rows
+            all_lines += own_lines
 
     def _is_flat(self, name: str, arguments: str) -> bool:
         try:
-            self._name(name)
-            self._values.row(arguments)
+            _pred(name, len(self._values.row(arguments)), self._lexer.prolog)
         except NotFlat:
             return False
         return True
 
-    def _name(self, typed: str) -> str:
-        name = typed.removeprefix(DENIED)
-        odd = "-" in name or name[0].isupper() if self._lexer.prolog else "-" in name and not HYPHENATED.fullmatch(name)
-        if odd or name == "not":
-            raise NotFlat
-        return typed
 
-
-def _pred(name: str, arity: int) -> Pred:
-    return Pred(name[1:], arity, DENIED) if name[0] == DENIED else Pred(name, arity)
+@lru_cache(maxsize=4096)
+def _pred(typed: str, arity: int, prolog: bool) -> Pred:
+    name = typed.removeprefix(DENIED)
+    odd = "-" in name or name[0].isupper() if prolog else "-" in name and not HYPHENATED.fullmatch(name)
+    if odd or name == "not":
+        raise NotFlat
+    return Pred(name, arity, DENIED if name != typed else "")

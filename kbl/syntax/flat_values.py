@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache
 
@@ -15,13 +16,11 @@ from kbl.syntax.grammar import terminal, terminal_pattern
 from kbl.syntax.tokens import QUOTES, unquote
 
 _INTEGER = r"-?(?:[1-9][0-9]{0,99}+|0)"
-NUMBER = re.compile(
-    rf"{_INTEGER}(?:(?P<canonical>\.[0-9]{{0,99}}[1-9])|(?:\.[0-9]{{1,99}})?(?:[eE][-+]?[0-9]{{1,3}})?)"
-)
-_INTEGERS = re.compile(rf"(?: *+{_INTEGER} *+\n)++")
-_SHORT_STRING = "|".join(rf"{marks[0]}[^{QUOTES},\\\n]*+{marks[1]}" for marks in ("''", '""', "“”", "‘’"))
-_EVERY_COMMA_SEPARATES = re.compile(rf"(?:[^(\[{QUOTES}]++|{_SHORT_STRING})*+")
-_INSIDE_QUOTES = re.compile(f"[{QUOTES}](.*)[{QUOTES}]")
+_DECIMAL = _INTEGER + r"\.[0-9]{0,99}[1-9]"
+"""With no 0 at its end, so that it is canonical as it is."""
+_NAME, _PROLOG_NAME = r"[^\W\d_]\w*+", r"(?=\w)[a-z\u2e80-\u9fff]\w*+"
+NUMBER = re.compile(_INTEGER + r"(?:\.[0-9]{1,99})?(?:[eE][-+]?[0-9]{1,3})?")
+_NESTED = re.compile(f"[(\\[{QUOTES}]")
 _MANY = 16
 """Fewer facts than this are quicker to read one by one."""
 
@@ -39,20 +38,28 @@ def _argument() -> re.Pattern[str]:
 
 
 @cache
-def _columns_of(prolog: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """Names, and strings with nothing to unescape, one a line."""
-    initial = r"(?=\w)[a-z\u2e80-\u9fff]" if prolog else r"[^\W\d_]"
-    string = rf"""'[^'\\\n]*+'|"[^"\\\n]*+"|“[^{QUOTES}\n]*+”|‘[^{QUOTES}\n]*+’"""
-    return re.compile(rf"(?: *+{initial}\w*+ *+\n)++"), re.compile(rf"(?: *+(?:{string}) *+\n)++")
+def _column_of(spelling: str) -> re.Pattern[str]:
+    return re.compile(rf"(?: *+(?:{spelling}) *+\n)++")
 
 
-def split_arguments(arguments: str) -> list[str]:
-    if _EVERY_COMMA_SEPARATES.fullmatch(arguments):
-        return arguments.split(",")
-    spellings = _argument().findall(arguments)
-    if ",".join(spellings) != arguments:
+@cache
+def _strings() -> re.Pattern[str]:
+    return re.compile(f"({terminal_pattern('STRING')})")
+
+
+def _cells(facts: Sequence[str]) -> list[str]:
+    """Every value, every `name(` and every `)` of these facts' arguments, with a `\\r` after each fact."""
+    text = ",\r,".join(facts) + ",\r"
+    marks = "".join(mark for mark in QUOTES + "\\" if mark in text)
+    if marks in ("'", '"', "“”"):  # then a string runs from one mark to the next
+        pieces, joint = text.replace(marks[-1], marks[0]).split(marks[0]), marks[0]
+    else:
+        pieces, joint = _strings().split(text) if marks else [text], ""
+    outside = "'".join(pieces[::2]).replace("(", "(,").replace(")", ",)").replace(",", "\n").split("'")
+    if 2 * len(outside) != len(pieces) + 1:
         raise NotFlat
-    return spellings
+    pieces[::2] = outside
+    return joint.join(pieces).split("\n")
 
 
 def _shared(texts: list[str]) -> Iterable[str]:
@@ -70,11 +77,13 @@ class FlatValues(dict[str, Value]):
     def __missing__(self, spelling: str) -> Value:
         text = spelling.strip(" \t")
         value: Value
-        if number := NUMBER.fullmatch(text):
-            value = Decimal(text) if number["canonical"] else parse_number(text)
+        if text.isascii() and text.isidentifier():
+            value = self._name(text)
+        elif NUMBER.fullmatch(text):
+            value = parse_number(text)
         elif text.endswith(")"):
             name, _, inside = text[:-1].partition("(")
-            (value,) = self._compounds(name, [inside])
+            (value,) = self._compounds(name, [self.row(inside)])
         elif text.startswith("[") and text.endswith("]"):
             value = make_list(self.row(text[1:-1])) if text != "[]" else NIL
         else:
@@ -87,34 +96,54 @@ class FlatValues(dict[str, Value]):
             raise NotFlat
         return text
 
-    def _compounds(self, name: str, insides: list[str]) -> list[Value]:
-        rows = self.rows(insides)
-        if self._name(name) == "not" or any((name, arity) in FUNCTIONS for arity in set(map(len, rows))):
+    def _compounds(self, name: str, rows: list[Row]) -> list[Compound]:
+        if self._name(name) == "not" or (name, len(rows[0])) in FUNCTIONS:
             raise NotFlat
-        return [Compound(name, row) for row in rows]
+        return Compound.of_values(name, rows)
 
     def row(self, arguments: str) -> Row:
-        return tuple(map(self.__getitem__, split_arguments(arguments)))
+        if not _NESTED.search(arguments):
+            spellings = arguments.split(",")
+        elif ",".join(spellings := _argument().findall(arguments)) != arguments:
+            raise NotFlat
+        return tuple(map(self.__getitem__, spellings))
 
     def rows(self, facts: Sequence[str]) -> list[Row]:
         """One for each fact's arguments."""
         if len(facts) >= _MANY:
-            spellings = split_arguments(",\n,".join(facts) + ",\n")
-            step = len(spellings) // len(facts)
-            if step * len(facts) == len(spellings) and spellings[step - 1 :: step].count("\n") == len(facts):
-                return list(zip(*(self._column(spellings[i::step]) for i in range(step - 1)), strict=True))
+            with suppress(NotFlat):  # they are not alike
+                cells = _cells(facts)
+                step = len(cells) // len(facts)
+                if step * len(facts) == len(cells):
+                    return self._rows_until("\r", (cells[i::step] for i in range(step)))
         return list(map(self.row, facts))
 
+    def _rows_until(self, end: str, columns: Iterator[list[str]], room: int = 3) -> list[Row]:
+        values: list[Iterable[Value]] = []
+        for cells in columns:
+            first = cells[0].strip(" ")
+            if not first.endswith(("(", ")", "\r")):
+                values.append(self._column(cells))
+            elif cells.count(cells[0]) < len(cells):
+                break
+            elif first == end:
+                return list(zip(*values, strict=True))
+            elif first.endswith("(") and room:
+                values.append(self._compounds(first[:-1], self._rows_until(")", columns, room - 1)))
+            else:
+                break
+        raise NotFlat
+
     def _column(self, spellings: list[str]) -> Iterable[Value]:
-        lines, (names, strings) = "\n".join(spellings) + "\n", _columns_of(self._prolog)
-        if _INTEGERS.fullmatch(lines):
+        lines = "\n".join(spellings) + "\n"
+        if _column_of(_INTEGER).fullmatch(lines):
             return map(int, spellings)
-        if names.fullmatch(lines):
+        if _column_of(_PROLOG_NAME if self._prolog else _NAME).fullmatch(lines):
             return _shared(lines.split())
-        if strings.fullmatch(lines):
-            return _shared(_INSIDE_QUOTES.findall(lines))
-        name, bracket, _ = spellings[0].partition("(")
-        alike = lines.count(")\n") == lines.count(f"\n{name}(") + 1 == len(spellings)
-        if bracket and alike and name.strip().isidentifier():
-            return self._compounds(name.strip(), [spelling[len(name) + 1 : -1] for spelling in spellings])
+        if _column_of(_DECIMAL).fullmatch(lines):
+            return map(Decimal, spellings)
+        opening = spellings[0][: len(spellings[0]) - len(spellings[0].lstrip(" ")) + 1]
+        mark = opening[-1:]
+        if mark in ("'", '"', "“") and re.fullmatch(rf"(?:{opening}[^{QUOTES}\\\n]*+{mark}\n)++", lines):
+            return _shared(lines.split(mark)[1::2])
         return map(self.__getitem__, spellings)

@@ -31,6 +31,8 @@ _DIRECTIVES = {
     "@open": "@open fragile/1",
     "@closed": "@closed approved/1",
     "@operational": "@operational volume/2, isa/2",
+    "@function": "@function bmi/2",
+    "@predicate": "@predicate healthy/1",
     "@ask": '@ask insured(x) "Is {x} insured?", or @ask income(x, ?v) "Income of {x}?" number',
     "@example": "@example p(a, b), or @example scene → p(a, b)",
     "@learned": "@learned method(name = value)",

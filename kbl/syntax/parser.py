@@ -41,7 +41,7 @@ class Parsed(NamedTuple):
 class _Reader:
     def __init__(self, lexer: Lexer, by_shape: bool) -> None:
         self._lexer, self._parsed = lexer, Parsed([], [])
-        self._shapes = Shapes(lexer, self._probe) if by_shape else None
+        self._shapes = Shapes(lexer, _probe) if by_shape else None
         self._above: list[Token] = []
         """The clause before, if the next line could have been meant to go on with it."""
         self._above_from = 0
@@ -72,10 +72,6 @@ class _Reader:
                 len(self._parsed.statements) - 1,
             )
         return bool(statements)
-
-    def _probe(self, text: str) -> list[Statement]:
-        parsed = _Reader(Lexer(text, prolog=self._lexer.prolog), by_shape=False).read()
-        return [] if parsed.diagnostics else parsed.statements
 
     def _statement(self, tokens: list[Token], stopped: bool, above: list[Token]) -> None:
         lexer = self._lexer
@@ -110,6 +106,11 @@ class _Reader:
             concluded = tokens[at:] if arrow == "IMPLIES" else tokens[:at]
             tokens = [token for token, after in pairwise([*concluded, tokens[at]]) if after.kind in ("_LPAR", arrow)]
         self._parsed.statements.append(Faulty(frozenset(token.text for token in tokens)))
+
+
+def _probe(text: str, prolog: bool) -> list[Statement]:
+    parsed = _Reader(Lexer(text, prolog=prolog), by_shape=False).read()
+    return [] if parsed.diagnostics else parsed.statements
 
 
 def parse(text: str, name: str = "<text>", prolog: bool = False) -> Parsed:

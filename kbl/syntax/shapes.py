@@ -105,7 +105,7 @@ class _Values(dict[str, Value]):
 class Shapes:
     """`parse` reads a probe, and gives no statements if anything is wrong with it."""
 
-    def __init__(self, lexer: Lexer, parse: Callable[[str], Sequence[Statement]]) -> None:
+    def __init__(self, lexer: Lexer, parse: Callable[[str, bool], Sequence[Statement]]) -> None:
         self._lexer, self._parse, self._values = lexer, parse, _Values()
         self._plain = _Holes("plain", lexer.prolog)
         self._textbook, self._prolog = _Holes("textbook", lexer.prolog), _Holes("prolog", lexer.prolog)
@@ -148,7 +148,7 @@ class Shapes:
     def _template(self, shape: Shape, spelling: Spelling) -> _Template | None:
         parts = [kind if isinstance(kind, str) else _PROBES[kind].format(_MARK + i) for i, kind in enumerate(shape)]
         probe = "".join(parts)
-        statements = self._parse(probe)
+        statements = self._parse(probe, self._lexer.prolog)
         if len(statements) != 1 or not isinstance(statement := statements[0], Rule | Fact):
             return None
         is_rule = isinstance(statement, Rule) and (statement.body != TRUE or bool(statement.notes))

@@ -36,11 +36,11 @@ def compile_template(
     if writer.filled != set(holes.values()):
         return None
     if isinstance(statement, Rule):
-        writer.lines.append(f"{result}.shape = build")
+        writer.lines.append(f"{result}.shape = shape")
     tools = {"accumulate": accumulate, "new": tuple.__new__, "Place": Place, "label_text": label_text}
-    namespace = {**writer.constants, **tools, "typed": typed, "values": values}
+    namespace = {**writer.constants, **tools, "typed": typed, "values": values, "shape": object()}
     exec(_HEAD + "".join(f"    {line}\n" for line in [*writer.lines, f"return {result}"]), namespace)
-    return namespace["build"]  # type: ignore[no-any-return]
+    return namespace.pop("build")  # type: ignore[no-any-return]
 
 
 class _Writer:

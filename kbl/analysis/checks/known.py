@@ -10,6 +10,7 @@ from itertools import chain
 from kbl.analysis.definitions import Definitions
 from kbl.analysis.library import provided
 from kbl.logic.formulas import TRUE, Atom, Formula, Node, Pred, atoms, children
+from kbl.logic.spelling import close_names
 from kbl.logic.statements import Example, Rule, Statement
 from kbl.logic.terms import Compound, Row
 from kbl.syntax.parser import Faulty
@@ -114,15 +115,9 @@ class Known:
     def suggestion(self, atom: Atom) -> str | None:
         if self._comparisons > _NAME_COMPARISONS:
             return None
-        from difflib import get_close_matches
-
         self._comparisons += len(self._arities)
-        names = {name.casefold(): name for name in sorted(self._arities)}
-        # One wrong character of two is a near miss in Chinese, but half of an English word is not.
-        close = get_close_matches(atom.name.casefold(), names, 5, 0.7 if atom.name.isascii() else 0.5)
-        return min(
-            map(names.__getitem__, close), key=lambda name: len(atom.args) not in self._arities[name], default=None
-        )
+        close = close_names(atom.name, self._arities)
+        return min(close, key=lambda name: len(atom.args) not in self._arities[name], default=None)
 
     def in_facts_of(self, pred: Pred, name: str) -> bool:
         return pred in self.facts and self._holds(self.facts[pred], name)
