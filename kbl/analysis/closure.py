@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kbl.analysis.core import CoreRule, Match, RuleSet, copy_rule
+from kbl.analysis.core import CoreRule, Match, RuleSet, copy_rule, variables_in
 from kbl.analysis.graph import Components, callees, calling
 from kbl.analysis.modes import Modes
 from kbl.logic.formulas import Pred
@@ -21,8 +21,12 @@ def _is_transitivity(rule: CoreRule) -> bool:
     return type(first) is type(last) is Var and first != last and set(rule.body) == chain
 
 
+def _is_symmetry(rule: CoreRule) -> bool:
+    return len(rule.args) == len(variables_in(rule.args)) == 2 and rule.body == (Match(rule.head, rule.args[::-1]),)
+
+
 class Linearised:
-    """The same relations as `rules` defines. Sound only when transitivity is a predicate's one recursive rule."""
+    """The same relations as `rules` defines. Sound only if a predicate has no other recursive rule but symmetry."""
 
     def __init__(self, rules: RuleSet) -> None:
         self._original = rules
@@ -47,12 +51,17 @@ class Linearised:
 
     def _rewritten(self, pred: Pred) -> Sequence[CoreRule]:
         rules = self._original.rules(pred)
-        if pred not in callees(rules) or not all(map(_is_transitivity, recursive := calling(pred, rules))):
+        if pred not in callees(rules):
+            return rules
+        recursive = calling(pred, rules)
+        chains, mirrors = list(filter(_is_transitivity, recursive)), list(filter(_is_symmetry, recursive))
+        if not chains or len(chains) + len(mirrors) < len(recursive):
             return rules
         if len(self._components[pred].preds) > 1 or not self._modes.enumerable(pred):
             return rules
         step = pred.as_role("step")
-        self._rules[step] = [replace(rule, head=step) for rule in rules if rule not in recursive]
-        first, last, middle = recursive[0].variables
-        longer = replace(recursive[0], body=(Match(pred, (first, middle)), Match(step, (middle, last))))
+        steps = [replace(rule, head=step) for rule in rules if rule not in recursive]
+        self._rules[step] = steps + [replace(rule, args=rule.args[::-1]) for rule in steps if mirrors]
+        first, last, middle = chains[0].variables
+        longer = replace(chains[0], body=(Match(pred, (first, middle)), Match(step, (middle, last))))
         return [copy_rule(pred, step), longer]

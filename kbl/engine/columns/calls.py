@@ -13,6 +13,7 @@ from kbl.engine.columns.coding import approximate, approximations, decode, encod
 from kbl.engine.columns.frames import Frame, Live
 from kbl.engine.columns.index import expand
 from kbl.engine.columns.keys import Array, distinct_rows
+from kbl.engine.columns.numbers import OPERATIONS, computed
 from kbl.logic.builtins import COMPARISONS, negated
 from kbl.logic.terms import Compound, Var
 
@@ -62,9 +63,13 @@ def apply(goal: Apply, frame: Frame, live: Live) -> Iterable[Frame]:
     if goal.builtin.kind == "generator" and frame.has(goal.result):
         among = _holds(lambda result, *args: result in run(*args), (goal.result, *goal.args), frame)
         return [frame.keeping(among, live)]
+    if goal.builtin in OPERATIONS:
+        codes = computed(goal.builtin, list(map(frame.column, goal.args)), frame.book)
+        if codes is not None:
+            return [frame.binding([goal.result], [codes], live)]
     results, numbers = _for_each_distinct(run, goal.args, frame)
     if goal.builtin.kind == "function":
-        return bind_results(goal.result, results, numbers, frame, live)
+        return _bind_results(goal.result, results, numbers, frame, live)
     counts = np.fromiter(map(len, results), np.int64, len(results))
     codes = encode(list(chain.from_iterable(results)), frame.book)
     pairs = expand((np.cumsum(counts) - counts).take(numbers), counts.take(numbers))
@@ -79,10 +84,10 @@ def build(goal: Build, frame: Frame, live: Live) -> list[Frame]:
     if frame.has(goal.result):
         return _bind_rows(goal.args, *_for_each_distinct(parts, [goal.result], frame), frame, live)
     wholes, numbers = _for_each_distinct(lambda *args: Compound(goal.name, args), goal.args, frame)
-    return bind_results(goal.result, wholes, numbers, frame, live)
+    return _bind_results(goal.result, wholes, numbers, frame, live)
 
 
-def bind_results(arg: Arg, results: list[Any], numbers: Array, frame: Frame, live: Live) -> list[Frame]:
+def _bind_results(arg: Arg, results: list[Any], numbers: Array, frame: Frame, live: Live) -> list[Frame]:
     return _bind_rows([arg], [None if result is None else (result,) for result in results], numbers, frame, live)
 
 

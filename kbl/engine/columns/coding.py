@@ -49,7 +49,7 @@ def encode_numbers(distinct: Array, book: Codebook) -> Array:
         for position in np.flatnonzero(whole[~own]).tolist() if floats else ():
             values[position] = int(Decimal(repr(values[position])))
         codes[~own] = entered = encode_distinct(values, book)
-        _sizes(book)[~entered] = others
+        _sizes(book)[:, ~entered] = others
     return codes
 
 
@@ -73,21 +73,26 @@ def approximate(value: Value) -> float:
     return float(value) if is_number(value) and -_LARGEST < value < _LARGEST else math.nan
 
 
-def approximations(codes: Array, book: Codebook) -> Array:
+def approximations(codes: Array, book: Codebook, exact: bool = False) -> Array:
+    """With `exact`, a decimal that its float does not print as gives NaN too."""
     if codes.min() >= 0:
         return codes
     sizes = _sizes(book)
-    found = np.where(codes < 0, sizes.take(~codes, mode="clip"), codes)
-    if len(new := codes.compress(found == np.inf)):
-        new = sorted_distinct(new)
-        sizes[~new] = list(map(approximate, decode(new, book)))
-        return approximations(codes, book)
-    return found
+    found: Array = sizes[int(exact)].take(~codes, mode="clip")
+    if codes.max() >= 0:
+        np.copyto(found, codes, where=codes >= 0)
+    if found.max() < np.inf or not len(new := codes.compress(found == np.inf)):
+        return found
+    values = decode(new := sorted_distinct(new), book)
+    near = list(map(approximate, values))
+    faithful = [type(v) is not Decimal or Decimal(repr(x)) == v for v, x in zip(values, near, strict=True)]
+    sizes[:, ~new] = near, np.where(faithful, near, np.nan)
+    return approximations(codes, book, exact)
 
 
 def _sizes(book: Codebook) -> Array:
-    """With room for every value. Infinity marks what is not worked out yet."""
-    known: Array = np.empty(0) if book.sizes is None else book.sizes
-    if len(known) < len(book.values):
-        known = book.sizes = np.concatenate([known, np.full(2 * len(book.values) - len(known), np.inf)])
+    """The approximations, and below them the exact ones, with room for every value. Infinity is "not worked out"."""
+    known: Array = np.empty((2, 0)) if book.sizes is None else book.sizes
+    if (count := known.shape[1]) < len(book.values):
+        known = book.sizes = np.hstack([known, np.full((2, 2 * len(book.values) - count), np.inf)])
     return known

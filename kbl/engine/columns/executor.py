@@ -9,7 +9,7 @@ from typing import Any
 from kbl.analysis.core import Absent, Apply, Build, Goal, Match, Same, variables_in
 from kbl.engine.budget import Budget
 from kbl.engine.codebook import Codebook
-from kbl.engine.columns import calls, joins
+from kbl.engine.columns import aggregates, calls, joins
 from kbl.engine.columns.frames import Frame, Live
 from kbl.engine.columns.keys import Array
 from kbl.engine.columns.relation import ColumnSet
@@ -104,5 +104,5 @@ class PlanRun:
             case Apply():
                 results = calls.apply(goal, frame, live)
             case _:
-                results = joins.reduce(goal, self._parts(goal.pred), frame, live)
+                results = [aggregates.reduce(goal, self._parts(goal.pred), frame, live)]
         return (result for result in results if result.size)

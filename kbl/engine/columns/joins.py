@@ -3,39 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
-from kbl.analysis.core import Match, Positions, Reading, Reduce
-from kbl.engine.columns.calls import bind_results
-from kbl.engine.columns.coding import decode
+from kbl.analysis.core import Match, Positions, Reading
 from kbl.engine.columns.frames import Frame, Live
 from kbl.engine.columns.index import expand
-from kbl.engine.columns.keys import CHUNK, Array, distinct_rows
+from kbl.engine.columns.keys import CHUNK, Array
 from kbl.engine.columns.relation import ColumnSet
-from kbl.logic.builtins import AGGREGATES
 from kbl.logic.terms import Var
 
 
-def _selected(goal: Reading, parts: Sequence[ColumnSet], frame: Frame) -> list[ColumnSet]:
+def selected(goal: Reading, parts: Sequence[ColumnSet], frame: Frame) -> list[ColumnSet]:
     """The rows that agree with the goal's constants and with its repeated variables."""
     args = list(enumerate(goal.args))
     constants = tuple((i, frame.book.code(arg)) for i, arg in args if type(arg) is not Var and arg is not None)
     repeats = tuple((goal.args.index(arg), i) for i, arg in args if type(arg) is Var and goal.args.index(arg) < i)
-    return [selected for part in parts if len(part) and len(selected := part.where(constants, repeats))]
+    return [rows for part in parts if len(part) and len(rows := part.where(constants, repeats))]
 
 
-def _keys(goal: Reading, frame: Frame) -> tuple[Positions, list[Array]]:
+def keys_of(goal: Reading, frame: Frame) -> tuple[Positions, list[Array]]:
     shared = {goal.args.index(var): column for var, column in frame.columns.items() if var in goal.args}
     return tuple(sorted(shared)), [shared[position] for position in sorted(shared)]
 
 
 def match_counts(goal: Reading, parts: Sequence[ColumnSet], frame: Frame) -> Array:
     """How many rows agree with each binding."""
-    positions, keys = _keys(goal, frame)
+    positions, keys = keys_of(goal, frame)
     counts = np.zeros(frame.size, dtype=np.int32)
-    for part in _selected(goal, parts, frame):
+    for part in selected(goal, parts, frame):
         counts += part.by_key(positions).counts(keys) if positions else len(part)
     return counts
 
@@ -45,8 +41,8 @@ def join(goal: Match, parts: Sequence[ColumnSet], frame: Frame, live: Live) -> I
     if not new:
         yield frame.keeping(match_counts(goal, parts, frame) > 0, live)
         return
-    positions, keys = _keys(goal, frame)
-    for part in _selected(goal, parts, frame):
+    positions, keys = keys_of(goal, frame)
+    for part in selected(goal, parts, frame):
         columns = {var: part.columns[position] for var, position in new.items()}
         if positions:
             index = part.by_key(positions)
@@ -61,21 +57,3 @@ def join(goal: Match, parts: Sequence[ColumnSet], frame: Frame, live: Live) -> I
             joined = frame.taking(left, live)
             joined.columns.update((var, column.take(right)) for var, column in columns.items())
             yield joined
-
-
-def reduce(goal: Reduce, parts: Sequence[ColumnSet], frame: Frame, live: Live) -> list[Frame]:
-    if goal.builtin is AGGREGATES["count"]:
-        return [frame.binding([goal.result], [match_counts(goal, parts, frame)], live)]
-    positions, keys = _keys(goal, frame)
-    groups, numbers = distinct_rows(keys or [np.zeros(frame.size, dtype=np.int32)])
-    members: list[list[Any]] = [[] for _ in groups[0]]
-    for part in _selected(goal, parts, frame):
-        if not positions:
-            members[0] += decode(part.columns[-1], frame.book)
-            continue
-        index = part.by_key(positions)
-        column, (starts, counts) = index.in_key_order(part.arity - 1, part.columns[-1]), index.spans(groups)
-        values = [value for _, rows in expand(starts, counts) for value in decode(column.take(rows), frame.book)]
-        for group, end, count in zip(members, np.cumsum(counts).tolist(), counts.tolist(), strict=True):
-            group += values[end - count : end]
-    return bind_results(goal.result, list(map(goal.builtin.run, members)), numbers, frame, live)

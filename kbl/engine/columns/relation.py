@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from kbl.engine.columns.index import KeyIndex
 from kbl.engine.columns.keys import CHUNK, Array, Bounds, Columns, Packer, bounds_of, sorted_distinct
 from kbl.engine.relations import Index, Patched, Relation, group_into
 from kbl.logic.terms import Row
+
+T = TypeVar("T")
 
 _SCANS = 64
 """Scanning a column this many times costs about as much as sorting it once."""
@@ -46,10 +48,9 @@ class ColumnSet:
     def memo(self) -> dict[Any, Any]:
         return self._memo
 
-    def _cached(self, key: Any, make: Callable[[], Any]) -> Any:
-        if key not in self._memo:
-            self._memo[key] = make()
-        return self._memo[key]
+    def cached(self, key: Any, make: Callable[[], T]) -> T:
+        found: T = self._memo[key] if key in self._memo else self._memo.setdefault(key, make())
+        return found
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -74,13 +75,13 @@ class ColumnSet:
         return self.rows(np.array(random.Random(0).sample(range(len(self)), min(count, len(self))), dtype=np.int64))
 
     def index(self, positions: Positions) -> Index:
-        return self._memo.get(positions) or self._memo.setdefault(positions, _LazyIndex(self, positions))  # type: ignore[no-any-return]
+        return self.cached(positions, lambda: _LazyIndex(self, positions))
 
     def bounds(self, position: int) -> Bounds:
-        return self._cached(("bounds", position), lambda: bounds_of(self.columns[position]))  # type: ignore[no-any-return]
+        return self.cached(("bounds", position), lambda: bounds_of(self.columns[position]))
 
     def by_key(self, positions: Positions) -> KeyIndex:
-        return self._cached(  # type: ignore[no-any-return]
+        return self.cached(
             ("key", positions),
             lambda: KeyIndex([self.columns[i] for i in positions], [self.bounds(i) for i in positions]),
         )
@@ -91,7 +92,7 @@ class ColumnSet:
         if None in codes or not len(self):
             return None
         index = self.by_key(tuple(range(self.arity)))
-        found = index.in_key_order(-1, self._cached("positions", lambda: np.arange(len(self))))[index.span(codes)]
+        found = index.in_key_order(-1, self.cached("positions", lambda: np.arange(len(self))))[index.span(codes)]
         return int(found.min()) if len(found) else None
 
     def keeping(self, mask: Array) -> ColumnSet:
@@ -116,7 +117,7 @@ class ColumnSet:
             masks = [rows.columns[a] == rows.columns[b] for a, b in repeats]
             return rows.keeping(np.logical_and.reduce(masks)) if masks else rows
 
-        return self._cached(("where", constants, repeats), select) if constants or repeats else self
+        return self.cached(("where", constants, repeats), select) if constants or repeats else self
 
 
 class LazySet(ColumnSet):
