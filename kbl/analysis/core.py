@@ -177,3 +177,13 @@ _serials = itertools.count(1)
 
 def helper_pred(role: str, arity: int) -> Pred:
     return Pred(str(next(_serials)), arity, f"/{role}")
+
+
+def is_query(pred: Pred) -> bool:
+    """Whether it holds the solutions of a query, or is a rewrite of such a predicate."""
+    return pred.role.startswith("/query")
+
+
+def is_instance(pred: Pred) -> bool:
+    """Whether it holds the ways in which one rule applies, for an explanation."""
+    return pred.role.startswith("/instance")

@@ -60,6 +60,9 @@ class Definitions:
         self._lent: dict[tuple[int, Pred], list[CoreRule]] = {}
         if earlier and earlier.vocabulary == vocabulary:
             self._lent = earlier._lowered or earlier._lent
+        checked = earlier.written if earlier and earlier.vocabulary == vocabulary else {}
+        self.revised = [pred for pred, own in self.written.items() if checked.get(pred) != own]
+        """The predicates whose rules are not those of `earlier`."""
         self._tables = {self._rows_pred(table): table for table in vocabulary.tables}
 
     def rules(self, pred: Pred) -> Sequence[CoreRule]:

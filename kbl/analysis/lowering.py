@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from kbl.analysis.choices import Body, Choice, expand
-from kbl.analysis.core import Absent, Apply, Arg, Build, CoreRule, Goal, Match, Reduce, Same, helper_pred, stated
+from kbl.analysis.core import Absent, Apply, Arg, CoreRule, Goal, Match, Reduce, helper_pred, stated
+from kbl.analysis.flattening import Flattening
 from kbl.analysis.library import UNKNOWN
 from kbl.analysis.vocabulary import Vocabulary
 from kbl.logic import builtins
 from kbl.logic.builtins import Builtin
 from kbl.logic.formulas import (
     FALSE,
-    SET,
     TRUE,
     And,
     Atom,
@@ -34,28 +33,13 @@ from kbl.logic.formulas import (
     walk,
 )
 from kbl.logic.statements import Rule
-from kbl.logic.terms import ANY, Aggregate, Call, Compound, Term, Var, is_value
+from kbl.logic.terms import ANY, Aggregate, Compound, Term, Var
 from kbl.logic.unify import map_children, substitute
 
 
 def unstated(column: Pred) -> Pred:
     """The rows whose cell in this column is empty."""
     return column.as_role("unstated", 1)
-
-
-def _constant_set(term: Term) -> frozenset[Term] | None:
-    constant = isinstance(term, Call) and term.name == SET and all(map(is_value, term.args))
-    return frozenset(term.args) if constant else None  # type: ignore[union-attr]
-
-
-@lru_cache(maxsize=4096)
-def _one_of(choices: frozenset[Term]) -> Builtin:
-    return Builtin("∈", "generator", lambda: choices)
-
-
-@lru_cache(maxsize=4096)
-def _none_of(choices: frozenset[Term]) -> Builtin:
-    return Builtin("∉", "test", lambda value: value not in choices)
 
 
 def _assuming(formula: Formula, atom: Atom, truth: Formula) -> Formula:
@@ -72,13 +56,11 @@ def _assuming(formula: Formula, atom: Atom, truth: Formula) -> Formula:
     return formula
 
 
-class Lowering:
-    """`outer` is always the set of variables that mean the same thing outside the part being lowered."""
-
+class Lowering(Flattening):
     def __init__(self, source: Rule, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary)
         self.rules: list[CoreRule] = []
-        self._source, self._vocabulary = source, vocabulary
-        self._serial = 0
+        self._source = source
 
     def define(self, head: Pred, terms: Sequence[Term], body: Formula) -> None:
         goals = list(self._formula(body, frozenset(exposed_variables(*terms))))
@@ -88,10 +70,6 @@ class Lowering:
             # Rules fill only the cells that are not stated.
             goals.append(Absent(stated(head), (*args[:position], None, *args[position + 1 :])))
         self.rules += expand(head, args, goals, self._source)
-
-    def _fresh(self, stem: str = "") -> Var:
-        self._serial += 1
-        return Var(f"{stem}#v{self._serial}")
 
     def _formula(self, formula: Formula, outer: frozenset[Var]) -> Body:
         match formula:
@@ -179,45 +157,6 @@ class Lowering:
         goals.append(Apply(args, None, test, shown=atom) if test else Match(pred, args, shown=atom))
         return goals
 
-    def _comparison(self, compare: Compare, outer: frozenset[Var]) -> Body:
-        goals: list[Goal | Choice] = []
-        left, right = compare.left, compare.right
-        if compare.op == "=":
-            self._equate(left, right, goals, outer)
-        elif compare.op == "∈":
-            member = self._flatten(left, goals, outer)
-            if (choices := _constant_set(right)) is not None:
-                goals.append(Apply((), member, _one_of(choices)))
-            elif isinstance(right, Call) and right.name == SET:
-                goals.append(Apply(self._flatten_all(right.args, goals, outer), member, builtins.ONE_OF))
-            elif isinstance(right, Call) and right.name == "range":  # no need to build the list
-                goals.append(Apply(self._flatten_all(right.args, goals, outer), member, builtins.IN_RANGE))
-            else:
-                goals.append(Apply(self._flatten_all([right], goals, outer), member, builtins.ITEM_OF))
-        else:
-            goals.append(Apply(self._flatten_all([left, right], goals, outer), None, builtins.COMPARISONS[compare.op]))
-        assert not isinstance(goals[-1], Choice)
-        goals[-1] = replace(goals[-1], shown=compare)
-        return goals
-
-    def _is_pattern(self, term: Term) -> bool:
-        return type(term) is Compound and (term.name, len(term.args)) not in self._vocabulary.functions
-
-    def _equate(self, left: Term, right: Term, goals: list[Goal | Choice], outer: frozenset[Var]) -> None:
-        if isinstance(left, Compound) and isinstance(right, Compound) and not (left.ground or right.ground):
-            alike = (left.name, len(left.args)) == (right.name, len(right.args))
-            if alike and self._is_pattern(left):
-                for pair in zip(left.args, right.args, strict=True):
-                    self._equate(*pair, goals, outer)
-                return
-        if self._is_flat(right):
-            left, right = right, left
-        target = self._flatten(left, goals, outer)
-        if self._is_flat(right):
-            goals.append(Same((target, right)))
-        else:
-            self._flatten(right, goals, outer, target)
-
     def _negation(self, part: Formula, outer: frozenset[Var], shown: Formula) -> Body:
         goals: list[Goal | Choice] = []
         local = [node for node in walk(part) if type(node) is Var and node not in outer]
@@ -230,12 +169,8 @@ class Lowering:
                 args = tuple([None if arg in local else self._flatten(arg, goals, outer) for arg in part.args])
                 return [*goals, Absent(pred, args, shown=shown)]
         if isinstance(part, Compare) and not local and not any(isinstance(node, Aggregate) for node in walk(part)):
-            if part.op in builtins.COMPARISONS:
-                args = self._flatten_all([part.left, part.right], goals, outer)
-                return [*goals, Apply(args, None, builtins.negated(builtins.COMPARISONS[part.op]), shown=shown)]
-            if part.op == "∈" and (choices := _constant_set(part.right)) is not None:
-                args = self._flatten_all([part.left], goals, outer)
-                return [*goals, Apply(args, None, _none_of(choices), shown=shown)]
+            if (opposite := self._opposite(part, goals, outer)) is not None:
+                return [*goals, replace(opposite, shown=shown)]
         shared = self._shared(part, outer)
         pred = helper_pred("not", len(shared))
         self.define(pred, shared, part)
@@ -245,38 +180,6 @@ class Lowering:
     def _shared(node: Node, outer: frozenset[Var]) -> tuple[Var, ...]:
         # Substitution passes over quantified variables, so those that it changes are the free ones.
         return tuple(var for var in variables(node) if var in outer and substitute(node, {var: ANY}) != node)
-
-    def _is_flat(self, term: Term) -> bool:
-        return type(term) is Var or (is_value(term) and not self._calls_python(term))
-
-    def _calls_python(self, term: Term) -> bool:
-        waiting = [term] if self._vocabulary.functions else []
-        while waiting:
-            if type(part := waiting.pop()) is Compound:
-                if not self._is_pattern(part):
-                    return True
-                waiting += part.args
-        return False
-
-    def _flatten_all(self, terms: Sequence[Term], goals: list[Goal | Choice], outer: frozenset[Var]) -> tuple[Arg, ...]:
-        return tuple([term if type(term) is Var else self._flatten(term, goals, outer) for term in terms])
-
-    def _flatten(self, term: Term, goals: list[Goal | Choice], outer: frozenset[Var], result: Arg = None) -> Arg:
-        """A variable or value for the term, adding the goals that relate the two."""
-        if self._is_flat(term):
-            return term
-        result = self._fresh() if result is None else result
-        if isinstance(term, Aggregate):
-            goals.append(self._aggregate(term, outer, result))
-            return result
-        assert isinstance(term, Call | Compound)
-        args = self._flatten_all(term.args, goals, outer)
-        if self._is_pattern(term):
-            goals.append(Build(args, result, term.name))
-        else:
-            key = term.name, len(args)
-            goals.append(Apply(args, result, self._vocabulary.functions.get(key) or builtins.FUNCTIONS[key]))
-        return result
 
     def _aggregate(self, aggregate: Aggregate, outer: frozenset[Var], result: Arg) -> Reduce:
         group = self._shared(aggregate, outer)

@@ -50,7 +50,7 @@ def cycles_through_negation(definitions: Definitions, modes: Modes) -> list[Diag
     written = definitions.written
     if not any(under for rules in written.values() for rule in rules for _, under in atoms(rule.body)):
         return []
-    cycles = list(_negative_cycles(definitions, written))
+    cycles = list(_negative_cycles(definitions, definitions.revised))  # a new cycle passes through a new rule
     if cycles or not any(pred.role == DENIED for pred in written):
         return cycles
     # A concluded ¬p decides whether p is possible, which can close a cycle that the written rules do not show.

@@ -4,36 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from collections.abc import Set as AbstractSet
-from typing import NamedTuple
 
-from kbl.analysis.core import Positions, storage_key
+from kbl.analysis.core import Positions, is_instance, is_query, storage_key
 from kbl.analysis.demand import Use
-from kbl.analysis.stages import Stage
 from kbl.engine.budget import Budget
 from kbl.engine.codebook import Codebook
-from kbl.engine.fixpoint import Fixpoint
+from kbl.engine.keeping import KeptStages
 from kbl.engine.little import Fused
 from kbl.engine.program import Program, Scheduler, Variant
 from kbl.engine.relations import EMPTY, SMALL, Relation, RowSet
 from kbl.engine.schedule import Evaluation, Schedule
 from kbl.engine.tabling import Table, Tables
-from kbl.engine.upkeep import Upkeep
 from kbl.logic.formulas import Pred
 from kbl.logic.limits import Limits
 from kbl.logic.memory import collector_paused
 from kbl.logic.terms import Row
 
-HEAVY = 500
-"""A stage that reads or derives this many rows is kept up to date; a lighter one is simply run again."""
 _DEEP = 6
 """A query over more layers of rules than this is answered from the tables where it can be."""
-
-
-class Kept(NamedTuple):
-    """A stage with the inputs that it last had, and what it derived from them."""
-
-    stage: Stage
-    relations: dict[Pred, Relation]
 
 
 class Model:
@@ -49,7 +37,7 @@ class Model:
     ) -> None:
         self.program, self.facts, self.book, self.limits = program, facts, book, limits
         self.variant: Variant = earlier.variant if earlier else program.variant
-        self._kept: dict[Pred, Kept] = dict(earlier._kept) if earlier else {}
+        self._kept: KeptStages = KeptStages(earlier._kept if earlier else ())
         self._fresh: dict[Pred, Relation] = {}
         self._tables = Tables()
         self._fused_results: list[tuple[Fused, tuple[Collection[Row], ...]]] = []
@@ -59,14 +47,7 @@ class Model:
     def adopt(self, variant: Variant) -> None:
         """Take other rules. A kept stage stays only if its own rules are the same."""
         if variant is not self.variant:
-            rules = variant.scheduler.rules
-            with self.program.lock:
-                written = self.program.definitions.rules  # the rewrites' own predicates may not exist in this variant
-                stages = {kept.stage for kept in list(self._kept.values()) if all(map(written, kept.stage.preds))}
-                same = {s for s in stages if s.rules == tuple(rule for pred in s.preds for rule in rules.rules(pred))}
-                same = {s for s in same if set(s.preds) == set(variant.scheduler.components[s.preds[0]].preds)}
-            self._kept = {pred: kept for pred, kept in list(self._kept.items()) if kept.stage in same}
-            self.variant = variant
+            self._kept, self.variant = self._kept.under(self.program, variant), variant
 
     def at_hand(self, pred: Pred) -> Relation | None:
         """The whole relation, if having it takes no work."""
@@ -93,7 +74,7 @@ class Model:
         if pred in self._kept:
             self._refresh(pred)
             return self._fresh[pred]
-        if not pred.role.startswith("/instance") and (relation := self._on_little(pred)) is not None:
+        if not is_instance(pred) and (relation := self._on_little(pred)) is not None:
             return relation
         use = Use(pred, bound, len(seeds) == 1)
         if bound and (relation := self._tables.answers(use, seeds)) is not None:
@@ -123,7 +104,7 @@ class Model:
         """Explanations ask about one rule after another, all resting on what the first query derived."""
         with self.program.lock:
             deep = self.variant.scheduler.components[pred].level > _DEEP
-        return pred.role.startswith("/instance") or (deep and pred.role.startswith("/query"))
+        return is_instance(pred) or (deep and is_query(pred))
 
     def _from_tables(self, use: Use, seeds: Collection[Row]) -> Relation:
         """Run only the predicate's own rules. If they ask for something that is not tabled, derive it and run again."""
@@ -175,29 +156,11 @@ class Model:
         plain = whole.union(schedule.inputs)
         for stage in schedule.stages:
             if whole.issuperset(stage.preds) and plain.issuperset(stage.inputs) and not stage.goal:
-                self._remember(stage, {pred: relations[pred] for pred in (*stage.inputs, *stage.preds)})
-
-    def _remember(self, stage: Stage, relations: dict[Pred, Relation]) -> None:
-        if stage.preds[0] in self._kept or sum(map(len, relations.values())) >= HEAVY:
-            self._kept.update(dict.fromkeys(stage.preds, Kept(stage, relations)))
+                self._kept.remember(stage, {pred: relations[pred] for pred in (*stage.inputs, *stage.preds)})
 
     def _refresh(self, pred: Pred) -> None:
-        waiting = [pred]
-        while waiting:
-            stage, old = self._kept[waiting[-1]]
-            if stale := [own for own in stage.inputs if own in self._kept and own not in self._fresh]:
-                waiting += stale
-            elif waiting.pop() not in self._fresh:
-                inputs = {own: self.relation(own) for own in stage.inputs}
-                results = self._updated(stage, old, inputs)
-                self._remember(stage, inputs | results)
-                self._fresh.update(results)
-
-    def _updated(self, stage: Stage, old: dict[Pred, Relation], inputs: dict[Pred, Relation]) -> dict[Pred, Relation]:
-        if all(old[pred] is relation for pred, relation in inputs.items()):
-            return {pred: old[pred] for pred in stage.preds}
-        if "upkeep" not in stage.compiled:
-            stage.compiled["upkeep"] = Upkeep(stage)
-        upkeep: Upkeep = stage.compiled["upkeep"]
-        budget = Budget(self.limits)
-        return upkeep.update(old, inputs, self.book, budget) or Fixpoint(stage, inputs, self.book, budget).run()
+        for kept in self._kept.stale_below(pred, self._fresh):
+            inputs = {own: self.relation(own) for own in kept.stage.inputs}
+            results = kept.updated(inputs, self.book, Budget(self.limits))
+            self._kept.remember(kept.stage, inputs | results)
+            self._fresh.update(results)
