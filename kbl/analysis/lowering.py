@@ -168,9 +168,9 @@ class Lowering(Flattening):
             if not test and (not local or len(local) == len(set(local).intersection(part.args))):
                 args = tuple([None if arg in local else self._flatten(arg, goals, outer) for arg in part.args])
                 return [*goals, Absent(pred, args, shown=shown)]
-        if isinstance(part, Compare) and not local and not any(isinstance(node, Aggregate) for node in walk(part)):
-            if (opposite := self._opposite(part, goals, outer)) is not None:
-                return [*goals, replace(opposite, shown=shown)]
+        plain = not local and not any(isinstance(node, Aggregate) for node in walk(part))
+        if plain and isinstance(part, Compare) and (opposite := self._opposite(part, goals, outer)):
+            return [*goals, replace(opposite, shown=shown)]
         shared = self._shared(part, outer)
         pred = helper_pred("not", len(shared))
         self.define(pred, shared, part)
