@@ -13,6 +13,7 @@ class Source:
 
     def __init__(self, name: str, text: str = "") -> None:
         self.name, self.text = name, text
+        self.is_prolog = name.lower().endswith(".pl")
 
     def __repr__(self) -> str:
         return f"Source({self.name!r})"

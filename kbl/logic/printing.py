@@ -32,7 +32,8 @@ from kbl.logic.terms import ANY, NIL, Aggregate, Call, Compound, Term, Var, is_n
 TEXTBOOK_VARIABLE = re.compile(r"[a-z][0-9]*")
 _NAME = re.compile(r"[^\W\d_\uff01-\uff5e][^\W\uff01-\uff5e]*")
 HYPHENATED = re.compile(rf"(?![a-z][0-9]*-){_NAME.pattern}(?:-[^\W\uff01-\uff5e]+)+")
-_PLAIN_LABEL = re.compile(r"""[^\s\[\]【】［］'"‘’＇“”＂](?:[^\[\]【】［］]*[^\s\[\]【】［］])?""")
+QUOTES = "'\"‘’＇“”＂"
+_BRACKETS = frozenset("[]【】［］")
 _RESERVED = {"true", "false", "and", "or"}
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 
@@ -186,7 +187,7 @@ def _notes(notes: st.Notes) -> str:
 
 
 def _label(label: str) -> str:
-    plain = _PLAIN_LABEL.fullmatch(label) and label.isprintable()
+    plain = label.isprintable() and label == label.strip() and label[:1] not in QUOTES and _BRACKETS.isdisjoint(label)
     return f"[{label if plain else quote(label)}] " if label else ""
 
 

@@ -54,7 +54,10 @@ def from_python(thing: object) -> Value:
     if isinstance(thing, str):
         return from_python(str.__str__(thing))
     if isinstance(thing, list | tuple):
-        return make_list(map(from_python, thing))  # type: ignore[no-any-return]
+        try:
+            return make_list(map(from_python, thing))  # type: ignore[no-any-return]
+        except RecursionError:
+            raise InputError.of("bad-value", "this list nests too deep, or holds itself") from None
     if isinstance(thing, datetime.date | datetime.time) and thing == thing:  # pandas' NaT is a date too
         return thing.isoformat()
     if type(thing).__module__ == "numpy" and hasattr(thing, "tolist"):
@@ -73,8 +76,14 @@ def to_python(value: Value) -> Any:
     """A list becomes a Python list; every other value already is a Python object."""
     if type(value) is not Compound:
         return value
-    items, tail = split_list(value)
-    return [to_python(item) for item in items] if tail is NIL else value
+    outermost: list[Any] = [value]
+    lists = [outermost]
+    for items in lists:  # which grows: rules can nest lists deeper than Python can recurse
+        for i, item in enumerate(items):
+            if type(item) is Compound and (split := split_list(item))[1] is NIL:
+                items[i] = split[0]
+                lists.append(split[0])
+    return outermost[0]
 
 
 def sort_key(value: Value) -> tuple[Any, ...]:

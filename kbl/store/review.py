@@ -66,7 +66,7 @@ def review_change(added: Sequence[st.Statement], program: Program, facts: Mappin
 
 def _in_kb_text(statement: st.Statement) -> bool:
     """Prolog's own spelling has no slips, nor has what was never typed."""
-    return statement.place is not None and not statement.place.source.name.lower().endswith(".pl")
+    return statement.place is not None and not statement.place.source.is_prolog
 
 
 def _concluded_in_prolog(program: Program) -> dict[Pred, st.Rule]:

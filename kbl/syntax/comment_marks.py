@@ -6,7 +6,7 @@ import re
 
 from kbl.syntax.tokens import CLOSES, CONNECTIVES, OPENS, TERM_OPERATORS, WORDS, Token
 
-MODULUS = re.compile(
+MODULUS = (
     r" ?% *\(?(?P<operand>\??\w+(?:\.\d+)?) *"
     r"(?:(?P<operator>[=≠<>≤≥∈∉+*/-]|!=)|[)\],.?∧∨→←&|;\n]|(?:and|or)\b|\Z)"
 )
@@ -17,7 +17,7 @@ def swallows_expression(tokens: list[Token], text: str, among_values: bool) -> b
     last = tokens[-1]
     if text.startswith(("%", "#"), last.end) and last.kind in WORDS:
         return True
-    modulus = MODULUS.match(text, last.end)
+    modulus = text.startswith(("%", " %"), last.end) and re.compile(MODULUS).match(text, last.end)
     if not modulus or tokens[0].text.startswith("@") or last.kind not in (*WORDS, "_RPAR"):
         return False
     operand = modulus["operand"]

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from kbl.logic.errors import Place
 from kbl.logic.formulas import DENIED, Pred
-from kbl.logic.printing import HYPHENATED
+from kbl.logic.printing import HYPHENATED, QUOTES
 from kbl.logic.statements import Facts
 from kbl.logic.terms import Row
 from kbl.syntax.flat_values import FlatValues, NotFlat
 from kbl.syntax.grammar import terminal_pattern
 from kbl.syntax.lexer import WIDE_FORMS, Lexer, blanks, comments, continuation
-from kbl.syntax.tokens import QUOTES
 
 _FIRST_WINDOW, _LARGEST_WINDOW = 1 << 10, 1 << 17
 """Text is read in growing windows, so little is wasted when a run turns out to be short."""

@@ -10,10 +10,11 @@ from decimal import Decimal
 from functools import cache
 
 from kbl.logic.builtins import FUNCTIONS
+from kbl.logic.printing import QUOTES
 from kbl.logic.terms import NIL, Compound, Row, Value, make_list
 from kbl.logic.values import parse_number
 from kbl.syntax.grammar import terminal, terminal_pattern
-from kbl.syntax.tokens import QUOTES, unquote
+from kbl.syntax.tokens import unquote
 
 _INTEGER = r"-?(?:[1-9][0-9]{0,99}+|0)"
 _DECIMAL = _INTEGER + r"\.[0-9]{0,99}[1-9]"
@@ -77,8 +78,8 @@ class FlatValues(dict[str, Value]):
     def __missing__(self, spelling: str) -> Value:
         text = spelling.strip(" \t")
         value: Value
-        if text.isascii() and text.isidentifier():
-            value = self._name(text)
+        if text.isascii() and text.isalpha() and (text[0].islower() or not self._prolog):
+            value = text
         elif NUMBER.fullmatch(text):
             value = parse_number(text)
         elif text.endswith(")"):

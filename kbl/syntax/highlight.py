@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 from pygments.lexer import RegexLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
+from kbl.logic.printing import QUOTES
 from kbl.syntax.grammar import terminal_pattern as either
 from kbl.syntax.lexer import ascii_forms
-from kbl.syntax.tokens import QUOTES
 
 
 class KblLexer(RegexLexer):

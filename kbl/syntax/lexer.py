@@ -8,10 +8,10 @@ from functools import cache
 from typing import NamedTuple
 
 from kbl.logic.errors import Place, Source
-from kbl.logic.printing import TEXTBOOK_VARIABLE
+from kbl.logic.printing import QUOTES, TEXTBOOK_VARIABLE
 from kbl.syntax.comment_marks import swallows_expression
 from kbl.syntax.grammar import terminal, terminal_pattern
-from kbl.syntax.tokens import CLOSES, CONNECTIVES, ENDS_OPERAND, INVISIBLE, OPENS, QUOTES, Token
+from kbl.syntax.tokens import CLOSES, CONNECTIVES, ENDS_OPERAND, INVISIBLE, OPENS, Token
 
 # One character for one, so that offsets hold in both texts. Quotes stay, so that a string ends alike in both.
 _ASCII_FORMS = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from kbl.logic.printing import quote
+from kbl.logic.printing import QUOTES, quote
 from kbl.syntax.lexer import Lexer
 from kbl.syntax.tokens import (
     ARROWS,
@@ -14,7 +14,6 @@ from kbl.syntax.tokens import (
     ENDS_OPERAND,
     INVISIBLE,
     OPENS,
-    QUOTES,
     STARTS_OPERAND,
     WORDS,
     Reason,
@@ -38,7 +37,6 @@ _DIRECTIVES = {
     "@learned": "@learned method(name = value)",
     "@end": "@end",
 }
-_UNBROKEN = re.compile(r"[^\s,()\[\]{}∧∨→←]{0,60}")
 
 
 def unexpected(lexer: Lexer, tokens: list[Token], position: int) -> Reason:
@@ -67,8 +65,9 @@ def _unknown_directive(tokens: list[Token]) -> Reason:
 
 def _whole_word(lexer: Lexer, token: Token) -> str:
     """The unbroken text around the token, quoted."""
-    left = _UNBROKEN.match(lexer.text[max(0, token.start - 60) : token.start][::-1])
-    right = _UNBROKEN.match(lexer.text, token.start)
+    unbroken = re.compile(r"[^\s,()\[\]{}∧∨→←]{0,60}")
+    left = unbroken.match(lexer.text[max(0, token.start - 60) : token.start][::-1])
+    right = unbroken.match(lexer.text, token.start)
     assert left and right
     return quote(lexer.source.text[token.start - left.end() : right.end()])
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from kbl.logic.builtins import AGGREGATES, FUNCTIONS
 from kbl.logic.formulas import TRUE
-from kbl.logic.printing import HYPHENATED
+from kbl.logic.printing import HYPHENATED, QUOTES
 from kbl.logic.statements import Fact, Rule, Statement
 from kbl.logic.terms import Value
 from kbl.logic.values import parse_number
@@ -25,7 +25,7 @@ from kbl.syntax.grammar import terminal, terminal_pattern
 from kbl.syntax.lexer import Lexer, blanks, continuation
 from kbl.syntax.templates import Build, compile_template
 from kbl.syntax.terms import Spelling, is_variable
-from kbl.syntax.tokens import QUOTES, TERM_OPERATORS, bound_names, unquote
+from kbl.syntax.tokens import TERM_OPERATORS, bound_names, unquote
 
 _SIGHTINGS = 6
 """A template costs about as much as reading this many clauses without one."""
@@ -52,7 +52,7 @@ def _clause(prolog: bool) -> re.Pattern[str]:
     goes_on = continuation().pattern
     piece = rf"[^\n.%#/{QUOTES}]{{1,200}}+|{terminal_pattern('STRING')}|\.(?=[0-9])|/(?!\*)"
     line_break = rf"(?<=[∧∨→←,;&|(>-])\n|\n(?=[ \t]*+{goes_on})"
-    line_end = rf"(?=\n|\Z)|(?=[%#])(?:(?<=  )|(?<= )(?!{MODULUS.pattern}))"
+    line_end = rf"(?=\n|\Z)|(?=[%#])(?:(?<=  )|(?<= )(?!{MODULUS}))"
     return re.compile(
         rf"((?:{terminal_pattern('LABEL')})?+)((?:{piece}|{line_break}){{1,100}}+(?:(\.)(?!\w)|{line_end}))"
         rf"{blanks(prolog).pattern}(?(3)|(?!{goes_on}))"

@@ -10,9 +10,10 @@ from typing import Any
 
 from kbl.logic.arithmetic import subtract
 from kbl.logic.errors import Place
+from kbl.logic.printing import QUOTES
 from kbl.logic.statements import Rule, Statement
 from kbl.logic.terms import CONS, Compound, Value, make_list, split_list
-from kbl.syntax.tokens import QUOTES, label_text
+from kbl.syntax.tokens import label_text
 
 Build = Callable[[list[str], int, Place], Statement]
 """From the parts of a clause's text, and the offset and place at which it starts."""
@@ -29,16 +30,19 @@ def compile_template(
 ) -> Build | None:
     """`statement` was read from `parts`; `holes` are the values that will vary, each with the number of its part.
 
-    The function looks up the parts of a clause of `typed` in `values`. None if a hole left no trace in the statement.
+    The function looks up the parts of a clause of `typed` in `values`. None if a hole left no trace, or it is too deep.
     """
     writer = _Writer(parts, holes)
-    result = writer.expression(statement)
+    try:
+        result = writer.expression(statement)
+    except RecursionError:
+        return None
     if writer.filled != set(holes.values()):
         return None
     if isinstance(statement, Rule):
         writer.lines.append(f"{result}.shape = shape")
     tools = {"accumulate": accumulate, "new": tuple.__new__, "Place": Place, "label_text": label_text}
-    namespace = {**writer.constants, **tools, "typed": typed, "values": values, "shape": object()}
+    namespace: dict[str, Any] = {**writer.constants, **tools, "typed": typed, "values": values, "shape": object()}
     exec(_HEAD + "".join(f"    {line}\n" for line in [*writer.lines, f"return {result}"]), namespace)
     return namespace.pop("build")  # type: ignore[no-any-return]
 

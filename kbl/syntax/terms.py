@@ -24,7 +24,6 @@ _DATE_OR_CODE = re.compile(
     r"(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4}|[12]\d{3}-(?:0\d|1[0-2])|\d{3,4}(?:-\d{3,4})?-\d{4,8}|0\d+)"
     r"(?!\d)(?:\.\d+)?"
 )
-_HYPHENATED_VALUE = re.compile(r"\w+(?:-\w+)+")
 
 
 def is_variable(name: str, spelling: Spelling) -> bool:
@@ -42,6 +41,7 @@ class TermBuilder:
         """Each name that stood as a term outside any quantifier of its own, with its first token."""
         self.bare: list[tuple[str, Place]] = []
         self._anonymous = 0
+        self._built: dict[int, Term] = {}
 
     def formula(self, tree: Tree) -> Formula:
         raise NotImplementedError
@@ -55,7 +55,7 @@ class TermBuilder:
 
     def too_deep(self, tree: Tree) -> InputError:
         message = (
-            f"this nests too deep: the limit is {MAX_NESTING} terms within terms, or {MAX_DEPTH} chained operators"
+            f"this nests too deep: the limit is {MAX_NESTING} terms around a variable, or {MAX_DEPTH} chained operators"
         )
         return self.error(tree, "too-deep", message, "name a part of it with a variable or a rule of its own")
 
@@ -79,6 +79,8 @@ class TermBuilder:
         """In Prolog spelling operators build terms, except where `evaluating`."""
         if isinstance(tree, int):
             return self._leaf(tree)
+        if self._built and id(tree) in self._built:
+            return self._built.pop(id(tree))
         if evaluating is None:
             evaluating = self.spelling != "prolog"
         match tree:
@@ -100,6 +102,8 @@ class TermBuilder:
                 if not all(map(is_value, [*items, tail][MAX_DEPTH:])):
                     raise self.too_deep(tree)
                 return make_list(items, tail)  # type: ignore[no-any-return]
+            case Branch("deep", branches):
+                return self._deep_value(branches, evaluating)
             case Branch("aggregate", (name, terms, condition)):
                 return self._aggregate(name, terms, condition)
             case Branch("set", _):
@@ -108,6 +112,17 @@ class TermBuilder:
                 )
         hint = "make it a condition of its own: p(x, v) ∧ v > 5. For a pair write pair(a, b) or [a, b]"
         raise self.error(tree, "not-a-value", "a value is needed here, not a condition", hint)
+
+    def _deep_value(self, branches: tuple[Any, ...], evaluating: bool) -> Term:
+        """From the inside out, so that each branch finds its parts built."""
+        for branch in branches:
+            if branch.kind not in ("application", "list", "arguments", "sign"):
+                raise self.too_deep(0)
+            if branch.kind != "arguments":
+                term = self._built[id(branch)] = self.term(branch, evaluating)
+                if not is_value(term):
+                    raise self.too_deep(0)
+        return self._built.pop(id(branches[-1]))
 
     def _signed(self, sign: Tree, part: Tree, evaluating: bool) -> Term:
         term = self.term(part, evaluating)
@@ -123,7 +138,7 @@ class TermBuilder:
             return Compound(name, args)
         for operand, arg in zip(operands, args, strict=True):
             if type(arg) is str:
-                word = _HYPHENATED_VALUE.match(self.lexer.text, self.token(operands[0]).start)
+                word = re.compile(r"\w+(?:-\w+)+").match(self.lexer.text, self.token(operands[0]).start)
                 hint = f"write {quote(word[0])}" if word else "put the whole value in quotes"
                 message = f"{show(arg)} is text, so {name} cannot take it"
                 raise self.error(operand, "needs-quotes", message, f"{hint}; or ?{arg} if it is a variable")

@@ -17,12 +17,11 @@ ARROWS = {"IMPLIES", "IF", "NECK"}
 CONNECTIVES = {"_AND", "_OR", "_BAR", "_COMMA", *ARROWS}
 TERM_OPERATORS = {"COMPARE", "IN", "PLUS", "MINUS", "TIMES", "SLASH", "POWER"}
 
-QUOTES = "'\"‘’＇“”＂"
 INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 
 _SPELLINGS = {"*": "× ·", "/": "÷", "-": "−", "≠": "!= <>", "≤": "<= =< ⩽", "≥": ">= ⩾", "∈": "in"}
 _CANONICAL = {spelling: sign for sign, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|[\\'\"ntr])")
+_ESCAPE = r"\\(u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|[\\'\"ntr])"
 _CONTROL = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -51,7 +50,7 @@ def unquote(text: str) -> str:
         inside = re.sub(r"\\.|''", lambda match: "'" if match[0] == "''" else match[0], inside)
     if "\\" not in inside or text[0] not in "'\"":
         return inside
-    plain = _ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else _CONTROL.get(m[1], m[1]), inside)
+    plain = re.sub(_ESCAPE, lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else _CONTROL.get(m[1], m[1]), inside)
     return unicodedata.normalize("NFC", plain)
 
 

@@ -25,7 +25,7 @@ Tree: TypeAlias = Branch | int
 Kinds: TypeAlias = tuple[str, ...]
 
 MAX_DEPTH = 2 * MAX_NESTING
-"""Of brackets and operators together. Every later stage may recurse this deep."""
+"""Of brackets and operators together. Every later stage may recurse this deep; none recurses into a value."""
 
 _FEW_TOKENS = 16
 
@@ -39,8 +39,19 @@ class TooDeep(Exception):
     pass
 
 
+def _deep(tree: lark.Tree[lark.Token]) -> Branch:
+    """A term too deep to recurse into, as a value may be. Its parts are all its branches, the inner ones first."""
+    made: dict[int, Branch] = {}
+    for inner in tree.iter_subtrees():
+        parts = [part.value if isinstance(part, lark.Token) else made[id(part)] for part in inner.children]
+        made[id(inner)] = Branch(str(inner.data), tuple(parts))
+    return Branch("deep", tuple(made.values()))
+
+
 def _branch(tree: lark.Tree[lark.Token], room: int) -> Branch:
-    if room < 0:
+    if room < 0 and tree.data in ("application", "list"):
+        return _deep(tree)
+    if room < -1:
         raise TooDeep
     parts = [part.value if isinstance(part, lark.Token) else _branch(part, room - 1) for part in tree.children]
     return Branch(str(tree.data), tuple(parts))
@@ -70,6 +81,8 @@ def _literal(kinds: Kinds, start: int) -> Tree:
 def _by_literals(kinds: Kinds) -> Tree:
     """Long clauses all differ, but their literals recur, and so do their outlines with a name for each literal."""
     start, end = int(kinds[0] == "LABEL"), kinds.index("_AT") if "_AT" in kinds else len(kinds)
+    if len(kinds) - end > MAX_NESTING:
+        raise Unparsable(end)
     outline, depth = list(kinds[:start]), 0
     leaves: list[Tree] = list(range(start))
     for i, kind in enumerate(kinds[:end]):

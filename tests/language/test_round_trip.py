@@ -238,3 +238,15 @@ def test_length_is_not_depth():
     items = ", ".join(map(str, range(5000)))
     kb.tell(f"l([{items}]).\n[label] m([{items}]).\nl(k) ∧ x ∈ {{{items}}} ∧ m(k) → p(x)")
     assert len(kb.query("p(?x)")) == 5000
+
+
+@pytest.mark.parametrize("wrapped", ["s(t)", "[t]", "'+'(-1, [ab | t])"])
+def test_a_value_of_any_depth_is_saved_and_read_back(wrapped, tmp_path):
+    kb = kbl.KnowledgeBase()
+    kb.tell(f"n(0, zero).\nn(i, t) ∧ i < 1500 → n(i + 1, {wrapped})")
+    (value,) = [answer["boxed"] for answer in kb.query("n(1500, ?t) ∧ ?boxed = box(?t)")]
+    kb = kbl.KnowledgeBase()
+    kb.add_facts("deep", [(value,)])
+    kb.tell(f"deep({value}) → found")
+    kb.save(tmp_path / "deep.kb")
+    assert kbl.load(tmp_path / "deep.kb").ask(f"found ∧ deep({value})")

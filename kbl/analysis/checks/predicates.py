@@ -38,7 +38,7 @@ def check_conditions(conditions: Formula, known: Known, prolog: bool) -> Iterato
 
 def undefined(atom: Atom, known: Known, prolog: bool = False) -> Diagnostic:
     pred, declare = show_pred(atom.pred), f"@input {show_pred(atom.pred)}"
-    if atom.place and atom.place.file.lower().endswith(".pl"):
+    if atom.place and atom.place.source.is_prolog:
         declare = f":- dynamic {pred}."
     later = f"If its facts come later, declare {declare}"
     if arities := known.arities(atom.name):
