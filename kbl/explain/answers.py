@@ -13,7 +13,7 @@ from kbl.logic.errors import ContradictionError, Diagnostic
 from kbl.logic.formulas import Formula, variables
 from kbl.logic.memory import collector_paused
 from kbl.logic.printing import show
-from kbl.logic.terms import ANY, COMPOUNDS, Compound, Row, Value, Var, is_number
+from kbl.logic.terms import ANY, Compound, Row, Value, Var, is_number
 from kbl.logic.truth import Truth
 from kbl.logic.values import sorted_rows, to_python
 from kbl.store.arguments import not_unicode
@@ -102,15 +102,12 @@ class Answers:
 
     def as_dicts(self, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
         positions = self.goal.answer.items()
-        if len(COMPOUNDS) > 1:
-            return ({name: to_python(row[position]) for name, position in positions} for row in rows)
-        return ({name: row[position] for name, position in positions} for row in rows)
+        for row in rows:
+            yield {name: to_python(row[i]) if type(row[i]) is Compound else row[i] for name, i in positions}
 
     @cached_property
-    def pending(self) -> list[Pending]:
-        """What lies below each undecided row, but for one that is an instance of another with `_` in its place."""
-        from kbl.explain.undecided import Undecided
-
+    def open_rows(self) -> list[Row]:
+        """The undecided rows in order, but for one that is an instance of another with `_` in its place."""
         masks = {tuple(value is ANY for value in row) for row in self.undecided if ANY in row}
         rows = set(self.undecided)
 
@@ -118,8 +115,14 @@ class Answers:
             general = (tuple(ANY if hide else value for value, hide in zip(row, mask, strict=True)) for mask in masks)
             return any(other != row and other in rows for other in general)
 
+        return sorted_rows([row for row in rows if not is_covered(row)] if masks else rows)
+
+    def explore(self, rows: Sequence[Row]) -> list[Pending]:
+        """What lies below each of these undecided rows."""
+        from kbl.explain.undecided import Undecided
+
         with collector_paused():
-            return Undecided(self.view).explore(self.goal.pred, sorted_rows([r for r in rows if not is_covered(r)]))
+            return Undecided(self.view).explore(self.goal.pred, rows)
 
     @cached_property
     def unknown(self) -> list[UnknownAnswer]:
@@ -128,8 +131,8 @@ class Answers:
         from kbl.explain.undecided import missing_below
 
         with collector_paused():
-            answers = self.as_dicts([root.row for root in self.pending])
-            return list(map(UnknownAnswer, answers, missing_below(self.pending)))
+            answers = self.as_dicts(self.open_rows)
+            return list(map(UnknownAnswer, answers, missing_below(self.explore(self.open_rows))))
 
     def to_json(self) -> dict[str, Any]:
         """For `json.dumps`: a fraction becomes a float, a compound term its text, and `kbl.ANY` None."""

@@ -76,7 +76,7 @@ class Consultation:
 
     def why(self) -> Explanation:
         """Why the question is being asked: the rules that lead from the goal down to it."""
-        question, roots = self._asked(), self.result.pending
+        question, roots = self._asked(), self.result.explore(self.result.open_rows)
         above: dict[Pending, Pending | None] = dict.fromkeys(roots)
         for pending in (found := list(roots)):
             if question.atom in pending.missing:
@@ -126,10 +126,17 @@ class Consultation:
         draft = Draft(self._state)
         draft.add(st.Fact(fact) for question, reply in replies.items() if (fact := question.fact(reply)))
         result = Answers.to(draft.commit(), self.goal)
-        missing = (atom for pending in reachable(result.pending) for atom in pending.missing)
-        questions = (_question(self._state, atom) for atom in missing)
+        questions = (_question(self._state, atom) for atom in _missing(result))
         question = next((question for question in questions if question and question not in replies), None)
         self.replies, self.result, self.question = replies, result, question
+
+
+def _missing(answers: Answers) -> Iterator[Atom]:
+    """In the order of the answers and of their rules' conditions. The first few are usually enough."""
+    rows, start = answers.open_rows, 0
+    while batch := rows[start : 4 * start + 1]:
+        start += len(batch)
+        yield from (atom for pending in reachable(answers.explore(batch)) for atom in pending.missing)
 
 
 def _question(state: State, atom: Atom) -> Question | None:

@@ -101,12 +101,17 @@ class Doubts:
         if blocker and blocker.premises and isinstance(blocker.claim, Atom):
             stated = blocker.premises[0]
             if stated.citation and blocker.claim.pred in state.vocabulary.value_positions:
-                step.remark += f": none of them matches {stated.claim}"
+                matched = any(_has_matched(miss, stated.claim) for miss in misses)
+                step.remark += f": {'the nearest does not match' if matched else 'none of them matches'} {stated.claim}"
 
 
 def _is_users(pending: Pending) -> bool:
     """Whether it is an atom that the user could have written, and not a helper's."""
     return pending.pred.role in ("", DENIED)
+
+
+def _has_matched(miss: Miss, fact: Formula) -> bool:
+    return any(substitute(condition, miss.trial.binding) == fact for condition in miss.search.conditions)
 
 
 def _progress(miss: Miss) -> int:

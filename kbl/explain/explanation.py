@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from kbl.explain.steps import Step, depth_first, left_out
 from kbl.logic.errors import Place
+from kbl.logic.memory import collector_paused
 from kbl.logic.printing import show, show_rule
 from kbl.logic.statements import Rule
 from kbl.logic.truth import Truth
@@ -27,36 +28,37 @@ class Explanation:
         self.truth, self.roots, self.omitted = truth, roots, omitted
 
     @cached_property
+    def _outline(self) -> _Outline:
+        with collector_paused():
+            return _Outline([*self.roots, *left_out(self.omitted, "answer")])
+
+    @cached_property
     def graph(self) -> nx.DiGraph[str]:
         """Edges lead from each claim to what it rests on. A node is named by its text, and has plain attributes."""
         import networkx as nx
 
-        graph: nx.DiGraph[str] = nx.DiGraph(truth=self.truth.value)
-        roots = [*self.roots, *left_out(self.omitted, "answer")]
-        names: dict[Step, str] = {}
-        rules: dict[int, Attributes] = {}
-        for step in depth_first(roots, _shown_premises):
-            attributes = _attributes(step, rules)
-            text = attributes["text"]
-            names[step] = f"{text} #{len(names)}" if text in graph else text
-            graph.add_node(names[step], **attributes)
-        graph.add_edges_from((name, names[below]) for step, name in names.items() for below in _shown_premises(step))
-        graph.graph["roots"] = [names[root] for root in roots]
+        outline = self._outline
+        graph: nx.DiGraph[str] = nx.DiGraph(truth=self.truth.value, **outline.graph)
+        with collector_paused():
+            graph.add_nodes_from(outline.nodes.items())
+            graph.add_edges_from((name, below) for name, branches in outline.adjacency() for below in branches)
         return graph
 
     def to_json(self) -> dict[str, Any]:
         """Flat, with steps referring to each other by number, since a proof can be deeper than JSON readers allow."""
-        graph = self.graph
-        numbers = {name: number for number, name in enumerate(graph)}
-        steps = [
-            {"id": numbers[name], **attributes, "premises": [numbers[premise] for premise in graph.successors(name)]}
-            for name, attributes in graph.nodes(data=True)
-        ]
-        roots = [numbers[root] for root in graph.graph["roots"][: len(self.roots)]]
+        outline = self._outline
+        numbers = {name: number for number, name in enumerate(outline.nodes)}
+        with collector_paused():
+            steps = [
+                {"id": numbers[name], **outline.nodes[name], "premises": [numbers[premise] for premise in premises]}
+                for name, premises in outline.adjacency()
+            ]
+        roots = [numbers[root] for root in outline.graph["roots"][: len(self.roots)]]
         return {"truth": self.truth.value, "roots": roots, "omitted": self.omitted, "steps": steps}
 
     def __str__(self) -> str:
-        return "\n".join(tree_lines(self.graph))
+        with collector_paused():
+            return "\n".join(tree_lines(cast("nx.DiGraph[str]", self._outline)))
 
     __repr__ = __str__
 
@@ -72,7 +74,27 @@ class Explanation:
 
     def indented(self) -> str:
         """The text as lines that follow a message."""
-        return "".join(f"\n    {line}" for line in tree_lines(self.graph))
+        return f"\n{self}".replace("\n", "\n    ")
+
+
+class _Outline:
+    """As much of a networkx graph as text needs. Importing networkx takes longer than most explanations do."""
+
+    def __init__(self, roots: Sequence[Step]) -> None:
+        self.nodes: dict[str, Attributes] = {}
+        self._names: dict[Step, str] = {}
+        rules: dict[int, Attributes] = {}
+        for number, step in enumerate(depth_first(roots, _shown_premises)):
+            attributes = _attributes(step, rules)
+            text = attributes["text"]
+            name = self._names[step] = f"{text} #{number}" if text in self.nodes else text
+            self.nodes[name] = attributes
+        self.graph = {"roots": [self._names[root] for root in roots]}
+
+    def adjacency(self) -> Iterator[tuple[str, dict[str, Attributes]]]:
+        name_of, unlabelled = self._names.__getitem__, Attributes()
+        for step, name in self._names.items():
+            yield name, dict.fromkeys(map(name_of, _shown_premises(step)), unlabelled)
 
 
 def _is_built_in(rule: Rule | None) -> bool:
@@ -81,7 +103,7 @@ def _is_built_in(rule: Rule | None) -> bool:
 
 def _shown_premises(step: Step) -> list[Step]:
     """How the library appends two lists is no part of the user's reasoning."""
-    return [] if _is_built_in(step.rule) else step.premises
+    return [] if step.premises and _is_built_in(step.rule) else step.premises
 
 
 def _attributes(step: Step, rules: dict[int, Attributes]) -> Attributes:

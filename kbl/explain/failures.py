@@ -96,7 +96,7 @@ class Failures:
     def attempts(self, goal: Atom, misses: list[Miss]) -> list[Step]:
         self._above.append(goal.pred)
         steps = [
-            Step("attempt", goal, self._conditions(search, trial), rule, trial.binding, remark=_verdict(trial))
+            Step("attempt", goal, self._conditions(search, trial), rule, trial.binding, remark=_verdict(search, trial))
             for rule, search, trial in misses[:RULES_SHOWN]
         ]
         self._above.pop()
@@ -234,9 +234,10 @@ def _nearness(miss: Miss) -> tuple[Any, ...]:
     return failed + doubted, failed, -len(miss.trial.marks), gap, str(miss.rule)
 
 
-def _verdict(trial: Trial) -> str:
+def _verdict(search: Search, trial: Trial) -> str:
     failed, doubted, _ = trial.distance
     if failed:
         total = len(trial.marks)
-        return "fails" if total == 1 else f"fails on {failed} of {total} conditions"
+        doubt = "; other values may come nearer" if search.is_cut_short else ""
+        return "fails" if total == 1 else f"fails on {failed} of {total} conditions{doubt}"
     return "is not certain" if doubted else "does not apply"

@@ -50,13 +50,17 @@ class Search:
     def __init__(self, state: State, conditions: Sequence[Formula], outer: Iterable[Var]) -> None:
         self._state, self.conditions, self._given = state, conditions, set(outer)
         self.outer = self._given.union(exposed_variables(*conditions))
+        self.is_cut_short = False
+        """Whether some values were not followed, so that others may come nearer."""
 
     def nearest(self, binding: Mapping[Var, Value]) -> Trial:
         trials, waiting, bound = [Trial(binding, {})], list(range(len(self.conditions))), set(binding)
         while waiting:
             waiting.remove(position := self._next(waiting, bound))
             bound.update(exposed_variables(self.conditions[position]))
-            trials = sorted(self._tried(position, trials), key=lambda trial: trial.distance)[:BEAM]
+            trials = sorted(self._tried(position, trials), key=lambda trial: trial.distance)
+            self.is_cut_short |= bool(waiting) and len(trials) > BEAM
+            del trials[BEAM:]
         # Unknown values can hide why the conditions cannot hold together, so a definite failure is preferred.
         return next((trial for trial in trials if trial.distance[0]), trials[0])
 
@@ -99,6 +103,7 @@ class Search:
     def _tried(self, position: int, trials: list[Trial]) -> Iterator[Trial]:
         own = variables(*self._cells(position).values(), self.conditions[position])
         groups: dict[tuple[Var, ...], list[Trial]] = {}
+        most = max(8, 10 * BEAM // len(trials))
         for trial in trials:
             groups.setdefault(tuple(var for var in own if var in trial.binding), []).append(trial)
         for bound, group in groups.items():
@@ -112,7 +117,8 @@ class Search:
             for trial, seed in zip(group, seeds, strict=True):
                 if seed not in solutions:
                     yield trial.marked(position, Mark.FAILS, gap=_gap(self.conditions[position], trial.binding))
-                for mark, row in solutions.get(seed, [])[: max(8, 10 * BEAM // len(trials))]:
+                self.is_cut_short |= len(solutions.get(seed, ())) > most
+                for mark, row in solutions.get(seed, [])[:most]:
                     yield trial.marked(position, mark, ((var, row[i]) for var, i in asked))
 
     def _solutions(self, goal: Goal, seeds: list[Row]) -> dict[Row, list[tuple[Mark, Row]]] | None:

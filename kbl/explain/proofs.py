@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from kbl.analysis.core import CoreRule, Goal, Match, Reduce, remembered, storage_key
@@ -32,6 +32,7 @@ class _Instance(NamedTuple):
     """For each goal of the rule, the atoms that it rests on."""
 
 
+@lru_cache(maxsize=4096)
 def _is_helper(pred: Pred) -> bool:
     return "/" in storage_key(pred).role
 

@@ -137,11 +137,12 @@ class Undecided:
         if clashing := dict(three_valued.doubts.clashing).get(pred):
             for pending, binding in self._instances(copy_rule(pred, clashing), bound, group):
                 pending.contradictory.append(tuple(binding.values()))
+        asked = {position: {pending.row[position] for pending in group} for position in bound} if len(rules) > 1 else {}
         for rule in rules:
-            if rule.source or pred.role:
-                for pending, binding in self._instances(
-                    three_valued.unless_ruled_out(rule) if guess else rule, bound, group
-                ):
+            fits = all(type(rule.args[i]) is Var or rule.args[i] in values for i, values in asked.items())
+            if fits and (rule.source or pred.role):
+                possible = three_valued.unless_ruled_out(rule) if guess else rule
+                for pending, binding in self._instances(possible, bound, group):
                     self._attempt(pending, rule, binding)
 
     def _instances(
@@ -156,6 +157,9 @@ class Undecided:
                 program.definitions.add([CoreRule(pred, (*rule.args, *names), rule.body, rule.source)])
             pred = program.memo[key]
             given = bound if program.modes.can_call(pred, bound) else tuple(range(len(rule.args)))
+        for i in bound:
+            if type(rule.args[i]) is not Var:
+                group = [pending for pending in group if pending.row[i] == rule.args[i]]
         by_seed = {pick(pending.row, given): pending for pending in group}
         for row in sorted_rows(self._outcomes.possible_rows(pred, given, by_seed.keys()) if by_seed else ()):
             yield by_seed[pick(row, given)], dict(zip(names, row[len(rule.args) :], strict=True))

@@ -9,9 +9,11 @@ from kbl.explain.failures import Failures
 from kbl.explain.reasons import first_proofs
 from kbl.logic.errors import InputError
 from kbl.logic.formulas import Not
+from kbl.logic.memory import collector_paused
 from kbl.logic.truth import Truth
 
 
+@collector_paused()
 def explain(answers: Answers, limit: int = 20) -> Explanation:
     """At most `limit` answers are explained, the certain ones first."""
     if not isinstance(limit, int) or limit < 1:
@@ -24,5 +26,8 @@ def explain(answers: Answers, limit: int = 20) -> Explanation:
         if root.kind == "absent" and isinstance(root.claim, Not):  # here the failure is all that there is to explain
             root.premises = [Failures(state).step(root.claim.part, {})]
     doubts = Doubts(state)
-    roots += (doubts.step(root, answers.goal.instance(root.row)) for root in answers.pending[: limit - len(roots)])
-    return Explanation(answers.truth, roots, len(answers) + len(answers.pending) - len(roots))
+    roots += (
+        doubts.step(root, answers.goal.instance(root.row))
+        for root in answers.explore(answers.open_rows[: limit - len(roots)])
+    )
+    return Explanation(answers.truth, roots, len(answers) + len(answers.open_rows) - len(roots))

@@ -34,7 +34,7 @@ SYMBOLS = {
     "\\notin": "∉",
     "\\bot": "⊥",
 }
-_DIRECTIVES = "include facts table columns input open closed ask operational example"
+_DIRECTIVES = "include facts table columns input open closed ask operational function predicate example"
 _PATH = re.compile(
     r"""(?:^\s*:(?:load|run|save)\s(?:.*\s)?|(?:-o|--into|--save|--resume)\s+|(?:@include|from)\s+")(\S*)$"""
 )

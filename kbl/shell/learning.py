@@ -15,7 +15,7 @@ from kbl.logic.learned import Learned
 from kbl.logic.wording import counted
 from kbl.shell.options import UsageError, suggestion
 from kbl.shell.session import Session
-from kbl.store.saving import write_atomically
+from kbl.store.saving import refuse_guess, write_atomically
 from kbl.tables.text import read_text
 
 Target = Annotated[str, "the column or predicate to learn; for ebg, the example"]
@@ -66,7 +66,7 @@ def learn(
     if into:
         from kbl.shell.merging import merged
 
-        text, remarks = merged(read_text(into) if into.exists() else "", str(into), learned)
+        text, remarks = merged(read_text(into, None, refuse_guess) if into.exists() else "", str(into), learned)
         write_atomically(session.destination(into, keeps_text=True), [text])
         console.report(remarks)
         console.note(f"wrote {counted(len(learned), 'rule')} into {into}")

@@ -22,6 +22,7 @@ BLOCK = 20_000
 """Lines in one piece of output. A longer listing is sorted by NumPy."""
 _READABLE_JSON = json.JSONEncoder(ensure_ascii=False)
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@＋－＝＠]")
+_SPECIAL = re.compile(r'[-+=@＋－＝＠,;"\\]')
 _NEEDS_QUOTES = re.compile(r'[,;"\t\r\n]|^$')
 
 
@@ -90,13 +91,26 @@ def json_text(thing: object) -> str:
 
 def _json(thing: Any) -> str:
     """Numbers keep all their digits, which `json.dumps` cannot do for a decimal."""
+    if is_number(thing):
+        return show_number(thing)
     if type(thing) is list:
         return f"[{', '.join(map(_json, thing))}]"
     if type(thing) is dict:
         return "{" + ", ".join(f"{_json(key)}: {_json(value)}" for key, value in thing.items()) + "}"
-    if is_number(thing):
-        return show_number(thing)
     return "null" if thing is ANY else json_text(thing if type(thing) is str else show(thing))
+
+
+def _json_column(values: list[Any]) -> list[str]:
+    if _is_plain_text(values):
+        return [f'"{value}"' for value in values]
+    return [_json(to_python(value)) for value in values]
+
+
+def _is_plain_text(values: list[Any]) -> bool:
+    """Whether no format needs to escape any of them, which is far quicker to see of all at once."""
+    if set(map(type, values)) != {str} or not all(values):
+        return False
+    return (text := "".join(values)).isprintable() and not _SPECIAL.search(text)
 
 
 def as_json(answers: Answers) -> Iterator[str]:
@@ -104,7 +118,7 @@ def as_json(answers: Answers) -> Iterator[str]:
     yield f'{{"truth": "{answers.truth}", "answers": ['
     if answers.variables:
         listing, keys = Listing(answers), [f"{_json(name)}: " for name in answers.variables]
-        cells = [[_json(to_python(value)) for value in values] for values in listing.values]
+        cells = [_json_column(values) for values in listing.values]
         leads = [", {" + keys[0], *(f", {key}" for key in keys[1:])]
         blocks = listing.lines(_between(leads, cells, "}"))
         yield next(blocks).removeprefix(", ")
@@ -129,7 +143,7 @@ def as_csv(answers: Answers) -> Iterator[str]:
         yield f"truth\n{answers.truth}\n"
         return
     listing = Listing(answers)
-    cells = [list(map(_csv, values)) for values in listing.values]
+    cells = [values if _is_plain_text(values) else list(map(_csv, values)) for values in listing.values]
     yield ",".join(answers.variables) + "\n"
     yield from listing.lines(_between(["", *[","] * (len(cells) - 1)], cells, "\n"))
 

@@ -14,7 +14,7 @@ from kbl.shell.calling import DONE, FAULTY, attempt
 from kbl.shell.listing import json_text
 from kbl.shell.options import UsageError
 from kbl.shell.session import Files, Key, Session
-from kbl.store.saving import write_atomically
+from kbl.store.saving import refuse_guess, write_atomically
 from kbl.syntax.parser import parse_statements
 from kbl.tables.reading import TABLE_SUFFIXES
 from kbl.tables.text import read_text
@@ -69,7 +69,7 @@ def fmt(
     def format_file(path: Path) -> int:
         if path.suffix.lower() in TABLE_SUFFIXES:
             raise InputError.of("not-rules", f"{path} is a table", hint="fmt takes .kb and .pl files")
-        text = read_text(path)
+        text = read_text(path, None, session.console.note if stdout or check else refuse_guess)
         tidy = format_text(text, str(path), _is_prolog(path))
         if stdout:
             session.console.data([tidy])

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import wraps
 from typing import Any
 
+from kbl.analysis.unregistered import registered
 from kbl.logic.builtins import Builtin, CallbackFailure
 from kbl.logic.errors import InputError
 from kbl.logic.formulas import Pred
@@ -23,7 +24,7 @@ _DEFERRING = (inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.
 def add_function(draft: Draft, name: str, function: Callable[..., Any]) -> None:
     run, arities = _wrapped(name, function, lambda result: None if result is None else from_python(result))
     builtin = Builtin(name, "function", run, external=True)
-    functions = {key: old for key, old in draft.vocabulary.functions.items() if key[0] != name}
+    functions = _without(name, draft.vocabulary.functions)
     draft.vocabulary = replace(draft.vocabulary, functions=functions | {(name, arity): builtin for arity in arities})
 
 
@@ -33,8 +34,14 @@ def add_predicate(draft: Draft, name: str, function: Callable[..., Any]) -> None
     for pred in preds:
         if len(state.facts.get(pred, ())) or pred in state.program.definitions.written:
             raise InputError.of("name-taken", f"{pred} already has facts or rules", hint="choose another name")
-    tests = {pred: old for pred, old in draft.vocabulary.tests.items() if pred.name != name}
+    tests = _without(name, draft.vocabulary.tests)
     draft.vocabulary = replace(draft.vocabulary, tests=tests | dict.fromkeys(preds, Builtin(name, "test", run, True)))
+
+
+def _without(name: str, known: Mapping[Any, Builtin]) -> dict[Any, Builtin]:
+    """A stand-in stays, for the new function may not take the number of arguments that was declared."""
+    replaced = {key for key in registered(known) if key[0] == name}
+    return {key: builtin for key, builtin in known.items() if key not in replaced}
 
 
 def require_plain(function: object, name: str) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.model import Model
 from kbl.engine.outcomes import Outcomes
 from kbl.engine.program import Program
@@ -18,8 +17,7 @@ from kbl.store.state import State
 
 def blank(state: State) -> Draft:
     """A draft that has nothing of the state but the embedding program's functions."""
-    vocabulary = Vocabulary(functions=state.vocabulary.functions, tests=state.vocabulary.tests)
-    model = Model(Program((), vocabulary), {}, state.model.book, state.model.limits)
+    model = Model(Program((), state.vocabulary.undeclared()), {}, state.model.book, state.model.limits)
     return Draft(State(Outcomes(model), {}, History(), state.edition))
 
 

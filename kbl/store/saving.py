@@ -8,11 +8,13 @@ import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import NoReturn
 
 from kbl.logic import statements as st
-from kbl.logic.errors import InputError
+from kbl.logic.errors import Diagnostic, InputError
 from kbl.store.arguments import not_unicode
 from kbl.store.edits import retracted, told
 from kbl.store.history import stamp_of
@@ -54,7 +56,7 @@ def _lines(statements: Iterable[st.Statement]) -> Iterator[str]:
 
 def _revised(state: State, target: Path) -> Iterator[str]:
     """What was told is added below the file's own text. If that is not enough, its comments and queries are kept."""
-    history, text = state.history, read_text(target)
+    history, text = state.history, read_text(target, None, refuse_guess)
     files = {statement.place.file for statement in history.statements if statement.place}
     names = {name for name in files for root in history.roots if real_path(root.working_directory / name) == target}
     own = [statement for statement in history.statements if statement.place and statement.place.file in names]
@@ -83,6 +85,11 @@ def _comments(text: str) -> deque[tuple[int, str]]:
     )
     spans = (mark.span() for mark in marks if mark["comment"])
     return deque((lexer.place(start).line, lexer.source.text[start:end].rstrip()) for start, end in spans)
+
+
+def refuse_guess(warning: Diagnostic) -> NoReturn:
+    """For a file that is read in order to be written again, where a wrong guess at its encoding would be for good."""
+    raise InputError(replace(warning, severity="error"))
 
 
 def write_atomically(path: Path, pieces: Iterable[str]) -> None:

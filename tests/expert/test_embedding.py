@@ -203,3 +203,15 @@ def test_many_answers_come_in_the_same_order_as_few(told, monkeypatch):
     monkeypatch.setattr("kbl.explain.answers._MANY", 1)
     assert list(kb.query("p(?x, ?y)")) == few
     assert [answer["x"] for answer in few] == [-1, 9, 10, "a", "b", "b"]
+
+
+def test_an_empty_list_comes_back_as_a_list(told):
+    assert list(told("l([]).").query("l(?x)")) == [{"x": []}]
+
+
+def test_many_wide_answers_are_in_order(monkeypatch):
+    monkeypatch.setattr("kbl.explain.answers._MANY", 1)
+    kb, rows = kbl.KnowledgeBase(), [tuple(n * (7 + 10 * i) % 1009 for i in range(9)) for n in range(1000)]
+    kb.add_facts("wide", rows)
+    answers = kb.query(f"wide({', '.join(f'?v{i}' for i in range(9))})")
+    assert [tuple(answer.values()) for answer in answers] == sorted(rows)

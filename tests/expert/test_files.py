@@ -199,3 +199,27 @@ def test_a_fact_told_again_without_its_label_survives_a_reload(write):
     kb.tell("p(1).")
     kb.reload()
     assert list(map(str, kb.statements())) == ["p(1)."]
+
+
+@pytest.mark.parametrize("over_its_own_file", [False, True])
+def test_a_saved_call_to_python_is_an_error_until_it_is_registered(write, over_its_own_file):
+    def register(kb):
+        kb.function(lambda weight, height: weight // height**2, name="bmi")
+        kb.predicate(lambda weight: weight > 50, name="heavy")
+
+    rules = "body(ann, 80, 2).\nbody(x, _, _) → index(x, [bmi(80, 2)])\nbody(x, w, _) ∧ heavy(w) → big(x)\n"
+    kb = kbl.KnowledgeBase()
+    register(kb)
+    kb.load(write("own.kb", rules))
+    kb.save(path := "own.kb" if over_its_own_file else "other.kb")
+    for _ in range(2):
+        kb = kbl.load(path)
+        assert (kb.diagnostics, len(kb.query("body(?x, _, _)"))) == ([], 1)
+        for goal, kind in (("index(ann, ?i)", "function"), ("¬big(ann)", "predicate")):
+            with pytest.raises(kbl.EvaluationError, match=f"@kb.{kind}"):
+                kb.query(goal)
+        kb.save(path := "again.kb")
+    register(kb)
+    kb.reload()
+    assert list(kb.query("index(?x, ?i) ∧ big(?x)")) == [{"x": "ann", "i": [20]}]
+    assert Path(path).read_text(encoding="utf-8").count("@function bmi/2") == 1

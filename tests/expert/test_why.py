@@ -166,3 +166,21 @@ def test_many_unknown_answers_may_share_one_long_chain(told):
     kb.add_facts("edge", [(n, n + 1) for n in range(1500)])
     assert [missing for _, missing in kb.query("reach(?x)").unknown] == [["start"]] * 1501
     assert "start   missing: it is not stated" in lines(kb.why("reach(1500)"))
+
+
+def test_why_not_says_when_it_has_not_followed_every_value(told):
+    kb = told("@input n/1, odd/1\nn(x) ∧ x > 15000 ∧ odd(x) → found")
+    kb.add_facts("odd", [1.5])
+    kb.add_facts("n", range(20))
+    assert lines(kb.why("found"))[1].endswith("of 3 conditions")
+    kb.add_facts("n", range(20_000))
+    assert lines(kb.why("found"))[1].endswith("other values may come nearer")
+
+
+def test_a_value_that_one_rule_matches_is_not_said_to_match_none(told):
+    kb = told("""
+        @columns thing(colour: text, size: text, kind: text)
+        size(t, small) ∧ colour(t, red) → kind(t, berry)
+        size(t, big) ∧ colour(t, blue) → kind(t, whale)
+        colour(it, blue). size(it, small).""")
+    assert "the nearest does not match" in str(kb.why("kind(it, ?k)"))

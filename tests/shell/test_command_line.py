@@ -145,4 +145,4 @@ def test_a_count_imports_no_other_feature():
     count, *imported = subprocess.check_output(command, encoding="utf-8").split()
     assert count == "2"
     assert [name for name in imported if name.startswith("kbl.explain.")] == ["kbl.explain.answers"]
-    assert {"kbl.learn", "kbl.render.tree"}.isdisjoint(imported)
+    assert {"json", "kbl.learn", "kbl.render", "kbl.store.saving"}.isdisjoint(imported)
