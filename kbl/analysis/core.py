@@ -29,7 +29,7 @@ def variables_in(args: Iterable[Arg]) -> frozenset[Var]:
     return frozenset([arg for arg in args if type(arg) is Var])
 
 
-_shared_variables_in = lru_cache(maxsize=4096)(variables_in)  # most goals have the arguments of some other
+_shared_variables_in = lru_cache(maxsize=256)(variables_in)  # most goals have the arguments of some other
 
 
 @immutable

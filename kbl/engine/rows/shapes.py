@@ -51,7 +51,7 @@ class Shape:
         return entry(relations, [fillers[own.number] if type(own) is _Blank else own for own in constants])
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _parted(args: tuple[Arg, ...]) -> tuple[tuple[Arg, ...], tuple[Arg, ...]]:
     """The arguments with a mark in place of each value, and those values."""
     places = [i for i, arg in enumerate(args) if type(arg) is not Var and arg is not None]
