@@ -27,6 +27,7 @@ from kbl.logic.formulas import (
     Pred,
     atoms,
     conjoin,
+    conjuncts,
     disjoin,
     exposed_variables,
     variables,
@@ -63,13 +64,30 @@ class Lowering(Flattening):
         self._source = source
 
     def define(self, head: Pred, terms: Sequence[Term], body: Formula) -> None:
-        goals = list(self._formula(body, frozenset(exposed_variables(*terms))))
+        goals = self._literals(body) or list(self._formula(body, frozenset(exposed_variables(*terms))))
         flat = all(map(self._is_flat, terms))
         args = tuple(terms) if flat else self._flatten_all(terms, goals, frozenset(exposed_variables(*terms, body)))
         if (position := self._vocabulary.value_positions.get(head)) is not None:
             # Rules fill only the cells that are not stated.
             goals.append(Absent(stated(head), (*args[:position], None, *args[position + 1 :])))
         self.rules += expand(head, args, goals, self._source)
+
+    def _literals(self, body: Formula) -> list[Goal | Choice]:
+        """A short cut for the commonest body: relations over variables and values, of which each `¬` reads only earlier ones."""
+        goals: list[Goal | Choice] = []
+        bound: set[Term] = set()
+        for part in conjuncts(body):
+            atom = part.part if type(part) is Not else part
+            if type(atom) is not Atom or (pred := atom.pred) == UNKNOWN or self._builtin_test(pred):
+                return []
+            if atom is part and all(map(self._is_flat, atom.args)):
+                bound.update(atom.args)
+                goals.append(Match(pred, atom.args, shown=part))
+            elif atom is not part and bound.issuperset(atom.args):
+                goals.append(Absent(pred, atom.args, shown=part))
+            else:
+                return []
+        return goals
 
     def _formula(self, formula: Formula, outer: frozenset[Var]) -> Body:
         match formula:

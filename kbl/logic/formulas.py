@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import field
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Final, NamedTuple, TypeAlias
 
@@ -33,6 +34,8 @@ class Pred(NamedTuple):
 
 DENIED: Final = "¬"
 
+_shared_pred = lru_cache(maxsize=1 << 14)(Pred)  # a dictionary finds the very same object soonest
+
 
 @immutable
 class Atom(Printable):
@@ -45,7 +48,7 @@ class Atom(Printable):
 
     @property
     def pred(self) -> Pred:
-        return tuple.__new__(Pred, (self.name, len(self.args), DENIED if self.denied else ""))  # twice as quick
+        return _shared_pred(self.name, len(self.args), DENIED if self.denied else "")
 
     @classmethod
     def of(cls, pred: Pred, args: tuple[Term, ...]) -> Atom:
