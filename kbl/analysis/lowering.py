@@ -73,7 +73,7 @@ class Lowering(Flattening):
         self.rules += expand(head, args, goals, self._source)
 
     def _literals(self, body: Formula) -> list[Goal | Choice]:
-        """A short cut for the commonest body: relations over variables and values, of which each `¬` reads only earlier ones."""
+        """A short cut for the commonest body: atoms with flat arguments, each `¬` after what binds it."""
         goals: list[Goal | Choice] = []
         bound: set[Term] = set()
         for part in conjuncts(body):
