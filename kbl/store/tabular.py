@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from kbl.store.history import Batch
 from kbl.tables.dates import DAY_FIRST
 from kbl.tables.reading import read_table
 from kbl.tables.table import Column, Table, quoted
+from kbl.tables.tidying import tidy
 
 
 def declared_types(draft: Draft, name: str) -> dict[str, str]:
@@ -44,9 +44,12 @@ def load_table(draft: Draft, statement: TableFile | FactsFile, path: Path) -> No
 
 def add_table(draft: Draft, name: str, table: Table, key: str | None, place: Place | None = None) -> None:
     """An attribute table: `name(row)` for each row, and `column(row, value)` for each cell that is not empty."""
-    key = None if key is None else unicodedata.normalize("NFC", str(key)).strip()  # as the header was tidied
-    keys = _row_names(draft, name, len(table.lines)) if key is None else _keys(table, table.column(key, place))
-    attributes = [column for column in table.columns if column.name != key]
+    if key is None:
+        keys = _row_names(draft, name, len(table.lines))
+    else:
+        keys = _keys(table, table.column(tidy([str(key)])[0], place))
+        key = keys.name
+    attributes = [column for column in table.columns if column is not keys]
     draft.diagnostics += table.diagnostics
     draft.add([Columns(name, tuple((column.name, column.kind) for column in attributes), key, place=place)])
     if len(table.lines) > SMALL:

@@ -29,6 +29,9 @@ DAY_FIRST = {"day_first": True, "month_first": False}
 
 Moment = datetime.datetime
 _is_iso = re.compile(r"[1-9][0-9]{3}-[0-9-]{5}(?:[T ][0-9:]{8})?").fullmatch
+_is_count_of_days = re.compile(r"[1-9][0-9]{2,4}(?:\.[0-9]+)?").fullmatch
+is_serial = re.compile(r"[2-5][0-9]{4}(?:\.[0-9]+)?").fullmatch
+"""How a spreadsheet stores a day from 1954 to 2064."""
 has_short_year = re.compile(r"(?:\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?[- ][A-Za-z]{3}[- ])\d\d(?: \d.*)?").fullmatch
 
 
@@ -66,8 +69,14 @@ def readings(cells: Iterable[str], day_first: bool) -> dict[str, Moment]:
     return {cell: moment for cell in cells if (moment := read_date(cell, day_first))}
 
 
-def declared_readings(cells: Iterable[str], day_first: bool) -> dict[str, Moment]:
+def from_serial(cell: str) -> Moment:
+    return Moment(1899, 12, 30) + datetime.timedelta(seconds=round(float(cell) * 86_400))
+
+
+def declared_readings(cells: Sequence[str], day_first: bool) -> dict[str, Moment]:
     """A declared order holds for 01.02.2024 too, which otherwise has its day first."""
+    if any(map(is_serial, cells)) and all(map(_is_count_of_days, cells)):
+        return {cell: from_serial(cell) for cell in cells}
     dotted = re.compile(r"^(\d\d?)\. ?(\d\d?)\. ?(?=\d{4})")
     return {cell: moment for cell in cells if (moment := read_date(dotted.sub(r"\1/\2/", cell), day_first))}
 
@@ -75,6 +84,11 @@ def declared_readings(cells: Iterable[str], day_first: bool) -> dict[str, Moment
 def may_hold_dates(cells: Sequence[str]) -> bool:
     sample = [cell for cell in cells[:_SAMPLE] if re.search(r"\d{4}", cell)]
     return bool(readings(sample, True) or readings(sample, False))
+
+
+def is_in_range(moment: Moment) -> bool:
+    """pandas holds years that Python cannot."""
+    return datetime.MINYEAR <= moment.year <= datetime.MAXYEAR
 
 
 def as_iso(moments: Sequence[Moment]) -> list[str]:

@@ -14,8 +14,7 @@ from kbl.logic.errors import InputError, Place, Source
 from kbl.logic.limits import MAX_TEXT
 from kbl.tables.baskets import are_baskets
 from kbl.tables.grid import HEAD_ROWS, Record, assemble, find_heading, table_of_rows, usual_width
-from kbl.tables.inference import Declared
-from kbl.tables.table import Table
+from kbl.tables.table import Declared, Table
 
 BULK = 200
 """From this many lines on, splitting them all at once pays: the facts will be held in NumPy anyway."""
@@ -32,7 +31,7 @@ def read_delimited(source: Source, data: bytes, usual: str, width: int | None, d
     else:
         separator = _separator(data, usual, width)
     large = next(islice(io.BytesIO(data), BULK, None), None)
-    table = large and _read_in_bulk(source, data, separator, width is None, declared)
+    table = large and separator.isascii() and _read_in_bulk(source, data, separator, width is None, declared)
     table = table or table_of_rows(source, *_split(source, data, separator), header=width is None)
     table.separator = separator
     return table
@@ -98,7 +97,9 @@ def _read_in_bulk(source: Source, data: bytes, separator: str, header: bool, dec
         return None
     heading = find_heading(source, head, header)
     above = b"".join(islice(io.BytesIO(data), heading.line))
-    if above.count(b'"') % 2 or not separator.isascii():
+    try:
+        list(_rows(above, separator, strict=True))
+    except csv.Error:  # a stray quote, or a name that goes on in the next line
         return None
     numeric = [declared.get(name or str(n), "number") == "number" for n, name in enumerate(heading.names, 1)]
     found = split_regular(data, len(above), separator, numeric, heading.line + 1)

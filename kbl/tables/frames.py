@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from kbl.tables.table import Column
 if TYPE_CHECKING:
     import polars as pl
 
+_A_DAY = {"d": 1, "ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
+_FIRST_DAY, _LAST_DAY = ((day - date(1970, 1, 1)).days for day in (date.min, date.max))
+
 
 def frame_columns(frame: Any) -> list[Column]:
     """A pandas index counts as columns if it has names."""
@@ -26,12 +30,21 @@ def frame_columns(frame: Any) -> list[Column]:
     return each_column(polars_column, frame.get_columns(), frame.height)
 
 
-def parquet_columns(source: Source, data: bytes) -> list[Column]:
+def read_parquet(source: Source, data: bytes) -> list[Column]:
+    from kbl.tables.isolation import isolated
+
+    message = "this Parquet file is damaged, or too large to hold"
+    return isolated(
+        InputError.of("unreadable", message, Place(source), "export it again"), _parquet_columns, source, data
+    )
+
+
+def _parquet_columns(source: Source, data: bytes) -> list[Column]:
     import polars as pl
 
     try:
         return frame_columns(pl.read_parquet(io.BytesIO(data)))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+    except (pl.exceptions.PolarsError, OSError) as error:
         message = f"this is not a whole Parquet file: {str(error).partition(chr(10))[0]}"
         raise InputError.of("unreadable", message, Place(source), "export it again") from None
 
@@ -47,6 +60,11 @@ def polars_column(series: pl.Series) -> Column:
         return _polars_text(series.cast(pl.String))
     if dtype.is_nested() or dtype in (pl.Object, pl.Null):
         return object_column(series.name, series.to_list())
+    if dtype in (pl.Date, pl.Datetime, pl.Duration):
+        days = series.to_physical() // _A_DAY[getattr(dtype, "time_unit", "d")]
+        if (beyond := ~days.is_between(_FIRST_DAY, _LAST_DAY)).any():  # polars would panic
+            marked = beyond.fill_null(False).cast(pl.Int32).to_numpy() - 1
+            return Column(series.name, [OverflowError("a time outside the years 1 to 9999")], marked, "objects")
     codes = series.rank("dense").cast(pl.Int32).fill_null(0).to_numpy() - 1
     return Column(series.name, series.drop_nulls().unique().sort().to_list(), codes, "objects")
 
@@ -64,7 +82,7 @@ def _polars_text(series: pl.Series) -> Column:
 
 def _pandas_column(name: str, series: Any) -> Column:
     dtype = getattr(series.dtype, "numpy_dtype", series.dtype)
-    if dtype.kind in "iuf":
+    if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
         return number_column(name, series.to_numpy(dtype=dtype, na_value=0), np.asarray(series.isna()))
     if dtype.name == "object" and set(map(type, series.to_numpy())) != {str}:
         return object_column(name, [None if gap else cell for cell, gap in zip(series, series.isna(), strict=True)])

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from kbl.logic.errors import Diagnostic, InputError, Place, Source
 from kbl.tables.baskets import are_baskets, basket_table
-from kbl.tables.inference import tidy
 from kbl.tables.numerals import read_number
 from kbl.tables.table import Column, Table, quoted
+from kbl.tables.tidying import tidy
 
 HEAD_ROWS = 50
 _MAX_REPORTS = 10

@@ -3,28 +3,25 @@
 from __future__ import annotations
 
 import datetime
-import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from decimal import Decimal
 from functools import cache
-from operator import methodcaller
 from typing import Any
 
 from kbl.logic.errors import InputError, raise_errors
+from kbl.logic.limits import MAX_DIGITS
 from kbl.logic.printing import show, show_name
 from kbl.logic.terms import is_number
 from kbl.logic.values import from_python
 from kbl.tables import dates, numerals
-from kbl.tables.table import MANY, Column, Table, quoted
-
-Declared = Mapping[str, str]
-"""Each column's `ColumnType`."""
+from kbl.tables.doubts import doubts
+from kbl.tables.table import MANY, Column, Declared, Table, quoted
+from kbl.tables.tidying import composed, tidied
+from kbl.tables.tidying import tidy as tidy
 
 _NEVER_A_WORD = frozenset({"?", "N/A", "n/a", "#N/A", "NULL", "\\N"})
 _NO_VALUE = _NEVER_A_WORD | {"NA", "na", "n.a.", "NaN", "nan", "NaT", "null", "None", "-", "--", "–", "—", "."}
 _BOOLEANS = {spell(word): word for word in ("true", "false") for spell in (str.lower, str.upper, str.title)}
-_INVISIBLE = {"\u00a0": " ", "\u200b": "", "\ufeff": "", "\0": ""}
 _KNOWN_BY_THEIR_TEXT = {"UUID", "Interval", "Period", "Timedelta", "timedelta"}
 _STRAY_SHARE = 0.05
 
@@ -40,27 +37,9 @@ def typed(table: Table, declared: Declared, as_facts: bool = False) -> Table:
 
     columns = [_Typing(table, column, declared.get(column.name), as_facts, marks).result() for column in table.columns]
     raise_errors(table.diagnostics)
-    return replace(table, columns=columns)
-
-
-def tidy(cells: Sequence[str]) -> list[str]:
-    """Without stray spaces, and with accents composed."""
-    text = "".join(cells)
-    if any(map(text.__contains__, _INVISIBLE)):
-        cells = list(map(methodcaller("translate", str.maketrans(_INVISIBLE)), cells))
-    stripped = list(map(str.strip, cells))
-    return stripped if text.isascii() else _composed(stripped)
-
-
-def _tidied(column: Column) -> Column:
-    cells = tidy(column.values)
-    return column.replacing(cells if all(cells) else [cell or None for cell in cells])
-
-
-def _composed(cells: list[str]) -> list[str]:
-    if unicodedata.is_normalized("NFC", "\n".join(cells)):
-        return cells
-    return [unicodedata.normalize("NFC", cell) for cell in cells]
+    result = replace(table, columns=columns)
+    result.diagnostics += list(doubts(table, result, declared))
+    return result
 
 
 class _Typing:
@@ -78,9 +57,9 @@ class _Typing:
         if column.form in ("values", "objects"):
             return self._from_objects()
         if column.form != "labels":
-            self.column = _tidied(column)
+            self.column = tidied(column)
         else:
-            self.column = column.replacing(_composed(list(column.values)))
+            self.column = column.replacing(composed(list(column.values)))
         cells = self.column.values
         if not cells or self.declared == "any":
             plain = numerals.plain_readings(cells) if column.form == "spelled" else {}
@@ -95,7 +74,7 @@ class _Typing:
         if self.column.form in ("values", "objects"):
             self.declared = "text"
             self.column = self._from_objects()
-        self.column = _tidied(self.column)
+        self.column = tidied(self.column)
         self._empty([cell for cell in self.column.values if cell in _NO_VALUE])
         moments = dates.declared_readings(self.column.values, day_first)
         if others := [cell for cell in self.column.values if cell not in moments]:
@@ -107,9 +86,9 @@ class _Typing:
     def _from_objects(self) -> Column:
         objects = self.column.values
         kinds = set(map(type, objects))
-        if kinds in ({str}, {int}):
-            values: list[Any] = _composed(list(objects)) if str in kinds else list(objects)
-        elif all(issubclass(kind, datetime.datetime) for kind in kinds):
+        if kinds == {str} or (kinds == {int} and max(map(int.bit_length, objects)) < MAX_DIGITS):
+            values: list[Any] = composed(list(objects)) if str in kinds else list(objects)
+        elif all(issubclass(kind, datetime.datetime) for kind in kinds) and all(map(dates.is_in_range, objects)):
             values = dates.as_iso(objects)
         else:
             values = list(map(self._value, objects))
@@ -132,7 +111,8 @@ class _Typing:
         if type(thing).__name__ in _KNOWN_BY_THEIR_TEXT:
             return str(thing)
         try:
-            return None if isinstance(thing, float | Decimal) and str(thing).lower() == "nan" else from_python(thing)
+            absent = not isinstance(thing, str | int) and str(thing) in ("nan", "NaN", "NaT")
+            return None if absent else from_python(thing)
         except (InputError, RecursionError):
             if not any(problem.code == "bad-value" for problem in self.table.diagnostics):
                 hint = "a cell holds text, a finite number, a boolean, a date or a list of these"
@@ -192,6 +172,13 @@ class _Typing:
         if code and (twin := next((cell for cell in likely if cell.isdigit() and cell[0] != "0"), None)):
             hint = f"to have both as text, {self._declare('text')}"
             self._report("mixed-column", [code], f"is text, while {twin} is a number", hint, "warning")
+        elif (
+            numbers
+            and not code
+            and (formatted := numerals.first_formatted(cell for cell in likely if cell not in numbers))
+        ):
+            hint = f"write it as a plain number, or {self._declare('number')}, or any"
+            self._report("mixed-column", [formatted], "is text, while other cells are numbers", hint, "warning")
         elif len(words) == 1 == len(rows := self._rows(words)) and len(cells) > (5 if rows[0] else 2):
             hint = "correct it; if this row is a header, pick the columns by it, as in @facts edge(src, dst)"
             self._report("mixed-column", words, "is the one word among numbers", hint, "warning")

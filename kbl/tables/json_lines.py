@@ -20,6 +20,11 @@ def read_json_lines(source: Source, text: str, header: bool) -> Table:
     lines = list(compress(count(1), map(str.strip, contents)))
     if header and not lines:
         raise InputError.of("empty-table", "the file is empty", Place(source), "a table needs at least one object")
+    if header and contents[lines[0] - 1].lstrip().startswith("["):
+        hint = "write each object on a line of its own, with no brackets round them and no commas between them"
+        raise InputError.of(
+            "bad-json", "the file holds a JSON array, which is not an object", Place(source, lines[0]), hint
+        )
     decode = json.JSONDecoder(parse_float=_number, object_pairs_hook=_flattened).decode
 
     def row(line: int) -> dict[str, Any]:

@@ -68,6 +68,11 @@ def first_code(cells: Iterable[str]) -> str | None:
     return next(filter(_CODE.fullmatch, cells), None)
 
 
+def first_formatted(cells: Iterable[str]) -> str | None:
+    """The first that a reader would take for a number, such as `(5)`, `1,200` or `5-`."""
+    return next((cell for cell in cells if read_number(cell.removesuffix("-"), ".") is not None), None)
+
+
 def has_units(cells: Iterable[str]) -> bool:
     return any(map("".join(cells).__contains__, f"({_CURRENCIES}"))
 

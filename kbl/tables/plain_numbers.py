@@ -44,7 +44,7 @@ def joined(spellings: Array) -> bytes:
 def from_text(column: Column, decimal_commas: bool = True) -> Column | None:
     """As `from_bytes`, for a column of text. Where no cell has a point, a comma may stand for one."""
     text = "".join(column.values)
-    if not text.isascii() or not text.isprintable() or max(map(len, column.values)) > _LONGEST:
+    if not text.isascii() or not text.isprintable() or max(map(len, column.values), default=0) > _LONGEST:
         return None
     spellings = np.array(column.values, dtype="S")
     if decimal_commas and "," in text and not re.search("[.eE]", text):

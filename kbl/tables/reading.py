@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kbl.logic.errors import InputError, Place, Source
+from kbl.logic.errors import Diagnostic, InputError, Place, Source
 from kbl.logic.memory import collector_paused
 from kbl.tables.text import read_bytes, read_text
 
 if TYPE_CHECKING:
-    from kbl.tables.inference import Declared
-    from kbl.tables.table import Column, Table
+    from kbl.tables.table import Column, Declared, Table
 
 _TABBED, _JSON, _SHEETS = {".tsv", ".tab"}, {".jsonl", ".ndjson"}, {".xlsx", ".xlsm", ".xls", ".ods"}
 TABLE_SUFFIXES = {".csv", ".arff", ".parquet", *_TABBED, *_JSON, *_SHEETS}
@@ -39,7 +39,7 @@ def read_table(
 
 def table_from_frame(frame: Any, name: str, declared: Declared | None = None, as_facts: bool = False) -> Table:
     """From a pandas or polars frame, a list of dicts, a dict of lists, or a DB-API cursor that has run a query."""
-    if hasattr(frame, "iloc") or hasattr(frame, "lazy"):
+    if hasattr(frame, "itertuples") or hasattr(frame, "lazy"):
         from kbl.tables.frames import frame_columns
 
         columns = frame_columns(frame)
@@ -78,27 +78,33 @@ def _cells(path: Path, named_at: Place | None, width: int | None, declared: Decl
     """Each format's module is imported only for a file of that format."""
     source, suffix = Source(str(path)), path.suffix.lower()
     if suffix == ".parquet":
-        from kbl.tables.frames import parquet_columns
+        from kbl.tables.frames import read_parquet
 
-        return _numbered(source, parquet_columns(source, read_bytes(path, named_at)))
+        return _numbered(source, read_parquet(source, read_bytes(path, named_at)))
     book, _, sheet = (path.name, "", "") if suffix in _SHEETS else path.name.rpartition("#")
     if Path(book).suffix.lower() in _SHEETS:
         from kbl.tables.sheets import read_sheet
 
         return read_sheet(source, read_bytes(path.with_name(book), named_at), sheet, header=width is None)
+    warnings: list[Diagnostic] = []
+    table = _text_cells(source, suffix, partial(read_text, path, named_at, warnings.append), width, declared)
+    table.diagnostics[:0] = warnings
+    return table
+
+
+def _text_cells(source: Source, suffix: str, text: Callable[[], str], width: int | None, declared: Declared) -> Table:
+    """The text is fetched by a call, so that nothing here keeps it alive."""
     if suffix == ".arff":
         from kbl.tables.arff import read_arff
 
-        return read_arff(source, read_text(path, named_at))
+        return read_arff(source, text())
     if suffix in _JSON:
         from kbl.tables.json_lines import read_json_lines
 
-        return read_json_lines(source, read_text(path, named_at), header=width is None)
+        return read_json_lines(source, text(), header=width is None)
     from kbl.tables.delimited import read_delimited
 
-    return read_delimited(
-        source, read_text(path, named_at).encode(), "\t" if suffix in _TABBED else ",", width, declared
-    )
+    return read_delimited(source, text().encode(), "\t" if suffix in _TABBED else ",", width, declared)
 
 
 def _numbered(source: Source, columns: Sequence[Column]) -> Table:
@@ -111,7 +117,8 @@ def _finished(
     table: Table, declared: Declared | None, as_facts: bool, picked: Sequence[str] = (), named_at: Place | None = None
 ) -> Table:
     from kbl.tables.grid import require_distinct
-    from kbl.tables.inference import tidy, typed
+    from kbl.tables.inference import typed
+    from kbl.tables.tidying import tidy
 
     names = tidy([column.name for column in table.columns])
     require_distinct(names, Place(table.source))

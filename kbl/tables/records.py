@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -24,9 +25,10 @@ def object_column(name: str, cells: Sequence[Any]) -> Column:
         return object_column(name, [None if type(cell) in absent else cell for cell in cells])
     if kinds and kinds <= {int, float} and len(cells) >= MANY and (numbers := _numbers(name, cells, float in kinds)):
         return numbers
-    if kinds <= {str, int, float, Decimal, Compound} or kinds in ({bool}, {date}, {datetime}):
-        return Column.of(name, cells, "objects")
-    # Other objects may be unhashable, and as keys of a dict True and 1 would be one.
+    if kinds <= {str, int, Decimal, Compound} or kinds <= {str, float} or kinds in ({bool}, {date}, {datetime}):
+        with suppress(TypeError):  # a signalling NaN has no hash
+            return Column.of(name, cells, "objects")
+    # Other objects may be unhashable, or equal and yet different values, as True and 1 are, or 1e23 and int(1e23).
     by_identity = Column.of(name, [None if cell is None else id(cell) for cell in cells], "objects")
     return replace(by_identity, values=list({id(cell): cell for cell in cells if cell is not None}.values()))
 

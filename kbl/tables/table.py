@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from operator import is_
 from typing import Any, Literal, TypeAlias
 
 from kbl.logic.errors import Diagnostic, InputError, LimitError, Place, Source
+from kbl.logic.printing import show_number
 from kbl.logic.statements import ColumnType
 
 Integers: TypeAlias = Any
 """A NumPy array, or a list or range: a small file is read without importing NumPy."""
+
+Declared: TypeAlias = Mapping[str, str]
+"""Each column's `ColumnType`."""
 
 Form: TypeAlias = Literal["spelled", "words", "labels", "objects", "values"]
 """What a column holds: text that may spell anything (CSV), text that is no number (JSON), text that is to stay as it
@@ -90,8 +94,10 @@ class Table:
         )
 
     def column(self, name: str, named_at: Place | None = None) -> Column:
-        for column in self.columns:
-            if column.name == name:
+        """Case matters only where it tells two columns apart."""
+        alike = [column for column in self.columns if column.name.casefold() == name.casefold()]
+        for column in alike:
+            if column.name == name or len(alike) == 1:
                 return column
         names = ", ".join(column.name for column in self.columns)
         hint = f"its columns are {names}"
@@ -106,7 +112,11 @@ def require_room(rows: int, columns: int, stated: int, place: Place) -> None:
         raise LimitError.of("limit", message, place, hint)
 
 
+def spelled(cell: object) -> str:
+    return show_number(cell) if type(cell) is int else str(cell)
+
+
 def quoted(cell: object) -> str:
     """A cell as a message shows it."""
-    text = str(cell)
+    text = spelled(cell)
     return repr(text if len(text) <= 60 else f"{text[:60]}…")

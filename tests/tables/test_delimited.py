@@ -65,6 +65,7 @@ def test_a_row_that_is_only_called_total_stays(read, remarks):
         ("a,b\nx,1\nSmith, Jo,\ny,2\n", "ragged-row", 3, "3 of 2 cells"),
         ("a,b\nx,y,z\nu,v,w\n", "ragged-row", 2, "'z'"),
         ('a,b\n"x\ny",1\n"z,2\nw,3\n', "bad-quotes", 4, "row 4"),
+        ('a,"b" c\n1,2\n', "bad-quotes", 1, "row 1"),
         ("a,b,a\n1,2,3\n", "duplicate-column", 1, "row 1, column 3: the name 'a' is also that of column 1"),
         ("a,b\nx,y\na,b\n", "repeated-header", 3, "row 3"),
         ("", "empty-table", 0, "empty"),
@@ -139,3 +140,29 @@ def test_a_header_with_one_name_among_the_values_is_still_a_header(read):
 
 def test_a_separator_in_a_file_of_one_column_makes_no_new_row(remarks, splitter):
     assert [(code, line) for _, code, line, _ in remarks("a\nb\nc,d\n", header=False)] == [("ragged-row", 3)]
+
+
+@pytest.mark.parametrize("name", ["day", "Order Date", "created_at", "dueDate", "入职日期"])
+def test_a_spreadsheets_numbers_for_days(read, remarks, name):
+    text = f"{name},salary\n45306,45000\n45292,52000\n"
+    [(*found, message)] = remarks(text)
+    assert found == ["warning", "date-serial", 2]
+    assert "'45306' may be a spreadsheet's number for 2024-01-15" in message
+    assert remarks(text, declared={name: "number"}) == []
+    assert read(text, declared={name: "day_first"})[name] == ["2024-01-15", "2024-01-01"]
+
+
+def test_a_header_whose_case_has_changed(read, remarks):
+    assert read("SRC,Dst\n1,2\n", picked=["dst", "src"]) == {"Dst": [2], "SRC": [1]}
+    assert read("x,X\n1,2\n", picked=["X"]) == {"X": [2]}
+    [(*_, message)] = remarks("AMOUNT\n1\n", declared={"amount": "number"})
+    assert message == "the column AMOUNT is not the declared amount, because their case differs"
+
+
+@pytest.mark.parametrize("cell", ["(7)", "7-"])
+def test_a_formatted_number_among_facts_is_pointed_out(remarks, cell):
+    assert remarks(f"a\t1\nb\t{cell}\n", "t.tsv", header=False, width=2)[0][:3] == ("warning", "mixed-column", 2)
+
+
+def test_a_guessed_encoding_is_pointed_out(remarks):
+    assert [remark[:2] for remark in remarks("a,b\ncafé,1\n".encode("cp1252"))] == [("warning", "guessed-encoding")]

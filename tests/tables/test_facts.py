@@ -34,6 +34,22 @@ def test_a_proof_cites_the_line_that_an_editor_shows(load, middle, row):
     assert str(kb.why("v(x, 1)")).endswith(f"a.csv, row {row}")
 
 
+def test_a_key_is_found_whatever_its_case(load):
+    kb = load('@table t from "a.csv" key id', a="ID,v\nx,1\n")
+    assert (answers(kb, "v(?k, ?v)"), kb.ask("t(x)")) == ({("x", 1)}, kbl.Truth.YES)
+
+
+def test_a_number_is_one_value_however_it_came(load):
+    numbers = ["0.1", "-2.0", "3.0", "1e-7", "1e22", "2000000000.0", "-0.25"]
+    long = [*numbers, "0.30000000000000004", "0.4000000000000000000001"]
+    stated = "c(0.1). c(-2). c(3). c(0.0000001). c(10000000000000000000000). c(2000000000). c(-0.25)."
+    rules = f'@facts a/1 from "a.csv"\n@facts b/1 from "b.csv"\n{stated} c({D.from_float(0.1)}).'
+    kb = load(rules + "\n@columns ('1': number)", a="\n".join(numbers), b="\n".join(long))
+    assert answers(kb, "a(?x) ∧ b(?x) ∧ c(?x)") == answers(kb, "a(?x) ∧ c(?x)") == {(D(text),) for text in numbers}
+    assert answers(kb, "b(?x) ∧ ?x > 0.4 ∧ ?x < 1") == {(D(long[-1]),)}
+    assert {type(value) for (value,) in answers(kb, "a(?x)")} == {int, D}
+
+
 def test_a_repeated_fact_is_one_fact_cited_by_its_first_row(load):
     kb = load('@facts e/2 from "a.csv"', a="1,2\n3,4\n3,4\n")
     assert len(kb.query("e(?a, ?b)")) == 2
@@ -89,7 +105,7 @@ def test_refusals(load, rules, text, words):
 
 
 def test_heavy_libraries_are_imported_only_where_they_pay(write):
-    write("".join(f"{n}\t{n + 1}\n" for n in range(40_000)), "e.tsv")
+    write("".join(f'{n}\t"名{n}"\n' for n in range(40_000)), "e.tsv")
     script = (
         "import kbl, sys\nfor f in sys.argv[1:]: kbl.load(f); print('numpy' in sys.modules, 'polars' in sys.modules)"
     )

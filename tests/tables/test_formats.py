@@ -2,6 +2,7 @@ import datetime
 import io
 import sqlite3
 import uuid
+import zipfile
 from decimal import Decimal as D
 
 import numpy as np
@@ -73,12 +74,42 @@ def test_values_at_the_edges_of_a_frame(peer, cells):
         (pl.DataFrame({"x": [b"a"]}), "row 1, column x"),
         ([{"x": 1}, {"x": 2}, {"x": "many"}], "row 3, column x: 'many' is not a number"),
         (pl.DataFrame({"x": [1], "x ": [2]}), "column 2: the name 'x' is also that of column 1"),
+        (pl.DataFrame({"x": pl.Series([0, 10**8]).cast(pl.Date)}), "row 2, column x: 'a time outside the years"),
+        ({"x": [1, D("sNaN")]}, "row 2, column x: 'sNaN' is not a value"),
+        (pl.Series([1]), "a Series is not a table"),
         ("t.csv", "a str is not a table"),
     ],
 )
 def test_a_faulty_frame_is_refused(frame, words):
     with pytest.raises(kbl.InputError, match=words):
         table_from_frame(frame, "t")
+
+
+@pytest.mark.parametrize("repeats", [1, 1000])
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ([1, 1.0, -0.0, 2.5, float("nan"), None], [1, 1, 0, D("2.5"), None, None]),
+        ([2**53 + 1, 0.5], [2**53 + 1, D("0.5")]),
+        ([-(2**70), 10**400], [-(2**70), 10**400]),
+        ([1e23, int(1e23)], [10**23, int(1e23)]),
+        ([0.1, D.from_float(0.1)], [D("0.1"), D.from_float(0.1)]),
+        (["\ud800", "", "e\u0301"], ["\ud800", "", "é"]),
+    ],
+    ids=lambda cells: ascii(cells)[:20],
+)
+def test_few_or_many_objects_keep_their_exact_values(cells, given, expected, repeats):
+    found = cells(table_from_frame({"x": given * repeats}, "t"))["x"]
+    assert list(map(repr, found)) == list(map(repr, expected * repeats))
+
+
+def test_unusual_pandas_objects(peer, cells):
+    pandas = peer.module("pandas")
+    assert cells(table_from_frame(pandas.DataFrame({"x": [0.5, None]}, dtype="Sparse[float]"), "t")) == {
+        "x": [D("0.5"), None]
+    }
+    with pytest.raises(kbl.InputError, match="a Series is not a table"):
+        table_from_frame(pandas.Series([1]), "t")
 
 
 def test_a_frame_follows_declared_types(cells):
@@ -139,6 +170,61 @@ def test_what_a_workbook_has_lost_is_pointed_out(workbook, remarks):
     assert [remark[:3] for remark in found] == [("warning", "lost-digits", 3), ("warning", "no-results", 0)]
 
 
+def test_an_open_document_sheet(write, cells):
+    def row(*texts, span=1):
+        cell = f'<table:table-cell table:number-rows-spanned="{span}" office:value-type="string">'
+        cell += "<text:p>{}</text:p></table:table-cell>"
+        return f"<table:table-row>{''.join(map(cell.format, texts))}</table:table-row>"
+
+    def book(*rows):
+        with zipfile.ZipFile(data := io.BytesIO(), "w") as parts:
+            parts.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            parts.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            parts.writestr("content.xml", f'<table:table table:name="S">{"".join(rows)}</table:table>')
+        return read_table(write(data.getvalue(), "t.ods"))
+
+    table = book(row("a", "b"), row("x", "1.5"))
+    assert (cells(table), table.diagnostics) == ({"a": ["x"], "b": [D("1.5")]}, [])
+    assert [each.code for each in book(row("a", "b"), row("x", "1", span=2)).diagnostics] == ["merged-cells"]
+
+
+@pytest.mark.parametrize(("far", "outcome"), [("AAA1000", "unnamed-column"), ("XFD1048576", "unreadable")])
+def test_a_stray_cell_far_from_the_table(peer, remarks, far, outcome):
+    book = peer.module("openpyxl").Workbook()
+    book.active["A1"], book.active["A2"], book.active[far] = "a", "x", "stray"
+    book.save(data := io.BytesIO())
+    assert [remark[1] for remark in remarks(data.getvalue(), "t.xlsx")] == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.jsonl", "".join(f'{{"k{n}": 1}}\n' for n in range(100))),
+        ("t.arff", "".join(f"@attribute a{n} real\n" for n in range(200)) + "@data\n" + "{}\n" * 200),
+        ("t.csv", "a\n" + ",".join(f"a{n}" for n in range(100)) + "\n" + "a,b\n" * 100),
+    ],
+    ids=["records", "sparse", "baskets"],
+)
+def test_a_small_file_that_stands_for_a_vast_table_is_refused(read, monkeypatch, name, text):
+    monkeypatch.setattr("kbl.tables.table._MOST_CELLS", 1000)
+    with pytest.raises(kbl.LimitError, match="nearly all empty"):
+        read(text, name)
+
+
+def test_a_parquet_file_on_which_polars_panics(remarks, capfd):
+    pl.DataFrame({"x": pl.Series([[10**8]]).cast(pl.List(pl.Date))}).write_parquet(data := io.BytesIO())
+    assert [remark[:2] for remark in remarks(data.getvalue(), "t.parquet")] == [("error", "unreadable")]
+    assert capfd.readouterr() == ("", "")
+
+
+def test_json_numbers_in_quotes_are_pointed_out(read, remarks):
+    text = '{"n": "12", "zip": "02134"}\n{"n": "0.5", "zip": "90210"}\n'
+    message = "row 1, column n: '12' is in quotes, so the column holds text, not numbers"
+    assert remarks(text, "t.jsonl") == [("warning", "quoted-numbers", 1, message)]
+    assert remarks(text, "t.jsonl", declared={"n": "text"}) == []
+    assert read(text, "t.jsonl", declared={"n": "number"})["n"] == [12, D("0.5")]
+
+
 def test_json_lines(read):
     text = '{"a": "1", "p": {"q": 0.12345678901234567890123}}\n\n{"a": "2", "d": "2024/1/5"}\n'
     assert read(text, "t.jsonl") == {
@@ -189,9 +275,10 @@ def test_arff(write, cells):
         ("t.arff", "", 0, "no @data"),
         ("t.jsonl", '{"a": 1}\n{"a": }', 2, "Expecting value"),
         ("t.jsonl", '{"a": 1, "a": 2}', 1, "'a' stands twice"),
-        ("t.jsonl", "[1]", 1, "not an object"),
+        ("t.jsonl", "1", 1, "not an object"),
+        ("t.jsonl", '\n[\n{"a": 1}\n]', 2, "holds a JSON array"),
         ("t.jsonl", '{"a": 1e999999999}', 1, "is not a value"),
-        ("t.jsonl", "[" * 100_000, 1, "recursion"),
+        ("t.jsonl", '{"a": ' + "[" * 100_000, 1, "recursion"),
         ("t.xlsx", "a,b", 0, "cannot be read as a spreadsheet"),
         ("t.parquet", "a,b", 0, "not a whole Parquet file"),
     ],

@@ -1,5 +1,6 @@
 import csv
 import io
+import random
 from unittest.mock import patch
 
 import numpy as np
@@ -51,7 +52,12 @@ def folder(tmp_path_factory):
 
 
 def outcome(path, bulk_from=10**9, chunk=0, **options):
-    with patch("kbl.tables.delimited.BULK", bulk_from), patch("kbl.tables.bulk.CHUNK", chunk):
+    with (
+        patch("kbl.tables.delimited.BULK", bulk_from),
+        patch("kbl.tables.bulk.CHUNK", chunk),
+        patch("kbl.tables.inference.MANY", bulk_from),
+        patch("kbl.tables.arff.MANY", bulk_from),
+    ):
         try:
             table = read_table(path, **options)
         except kbl.InputError as error:
@@ -84,6 +90,28 @@ def test_a_large_file_is_read_as_a_small_one_is(folder, rows, separator, declare
     path.write_bytes(text.getvalue().encode())
     options = {"header": header, "width": 3, "declared": {"a": declared} if declared else {}}
     assert outcome(path, **options) == outcome(path, 0, **options) == outcome(path, 0, 10**6, **options)
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_many_different_cells_are_read_as_one_by_one(folder, quoting):
+    chance = random.Random(0)
+    makers = [
+        lambda: chance.randrange(10 ** chance.randint(1, 18)),
+        lambda: chance.randint(-5000, 5000),
+        lambda: f"{chance.uniform(-20, 20):.2f}",
+        lambda: f"{chance.uniform(0, 20):.2f}".replace(".", ","),
+        lambda: chance.choice([chance.gauss(0, 1), "NA", f"{chance.random():.18e}"]),
+        lambda: "".join(chance.choices('ab中",\n', k=chance.randint(1, 12))),
+        lambda: "long " * chance.choice([1] * 50 + [200]),
+    ]
+    rows = [[make() if chance.random() < 0.9 else "" for make in makers] for _ in range(3000)]
+    csv.writer(text := io.StringIO(), quoting=quoting).writerows(["abcdefg", *rows])
+    path = folder / "many.csv"
+    path.write_bytes(text.getvalue().encode())
+    with patch("kbl.tables.delimited.table_of_rows", None), patch("kbl.tables.spans._BLOCK", 1024):
+        in_bulk = outcome(path, 200, 10_000)
+    assert [kind for _, kind, _ in in_bulk[0]] == ["number"] * 5 + ["text"] * 2
+    assert in_bulk == outcome(path)
 
 
 @given(st.lists(st.floats(allow_infinity=False, allow_nan=False), min_size=1))
