@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from kbl.learn.tabular.dataset import Array
+from kbl.learn.datasets.dataset import Array
 
 _CACHED_WORDS = 1 << 15
 """Intersections are made this many words at a time, which stay in the processor's cache."""
 _BATCH_WORDS = 1 << 21
+_RARE, _SPARSE = 0.04, 0.3
+"""Shares of the rows. Rare items are quicker to count row by row than to intersect."""
 
 
 class Level(NamedTuple):
@@ -61,7 +63,7 @@ class Itemsets:
         self._totals: list[int] = []
         singles = Level(np.zeros(len(self.items), np.int64), np.arange(len(self.items)), counts[self.items])
         self._extend(0, singles, bits[self.items])
-        self.levels = [Level(*map(np.concatenate, zip(*parts, strict=True))) for parts in self._found]
+        self.levels = list(map(_joined, self._found))
 
     def __len__(self) -> int:
         return sum(self._totals)
@@ -92,23 +94,40 @@ class Itemsets:
             return
         partners = np.searchsorted(batch.parent, batch.parent, side="right") - np.arange(1, len(bits) + 1)
         if not depth:
-            partners[: self._extend_rare(batch.count, bits)] = 0
+            partners[: self._extend_sparse(batch.count, bits)] = 0
         self._spend(int(partners.sum()) * bits.shape[1])
         for left, right in _pairs(partners, min(_BATCH_WORDS // bits.shape[1], 1 << 15)):
             kept, counts, joined = self._frequent(bits, left, right)
             self._extend(depth + 1, Level(first + left[kept], batch.item[right[kept]], counts), joined)
 
-    def _extend_rare(self, counts: Array, bits: Array) -> int:
-        """A rare item meets few others, and most of its words are zero: skip both. Returns how many items are rare."""
-        rare = int(counts.searchsorted(0.7 * bits.shape[1]))
-        for item, meetings in enumerate(_meetings(bits[:rare]) if rare else ()):
-            partners = np.append(np.flatnonzero(meetings >= self._least), np.arange(rare, len(bits)))
-            partners, words = partners[partners > item], np.flatnonzero(bits[item])
-            self._spend(len(partners) * len(words))
-            both = bits[partners[:, None], words] & bits[item, words]
-            kept = np.flatnonzero((shared := ones(both)) >= self._least)
-            self._extend(1, Level(np.full(len(kept), item), partners[kept], shared[kept]), both[kept])
-        return rare
+    def _extend_sparse(self, counts: Array, bits: Array) -> int:
+        """Each sparse item's itemsets are mined on its own rows, in shorter bit sets. Returns how many there are."""
+        rare, sparse = counts.searchsorted(np.array([_RARE, _SPARSE]) * 64 * bits.shape[1]).tolist()
+        rows_of = list(map(unpack, bits[:rare]))
+        meetings = _meetings(rows_of)
+        waiting: list[tuple[Level, Array]] = []
+        width = held = 0
+        for item in range(sparse):
+            rows, first = (rows_of[item], rare) if item < rare else (unpack(bits[item]), item + 1)
+            words = np.flatnonzero(bits[item])
+            shared = ones(bits[first:].take(words, axis=1) & bits[item].take(words))
+            shared = np.concatenate([next(meetings), shared]) if item < rare else shared
+            partners = item + 1 + (kept := np.flatnonzero(shared >= self._least))
+            self._spend((len(bits) - first) * len(words) + len(kept) * len(rows))
+            if len(rows) > 64 * width or held > _BATCH_WORDS:  # neighbours have about as many rows, and go together
+                self._extend_pairs(waiting)
+                waiting, width, held = [], len(rows) // 50 + 1, 0
+            if len(kept):
+                level = Level(np.full(len(kept), item), partners, shared[kept].astype(np.uint32))
+                waiting.append((level, _at(bits[partners], rows, width)))
+                held += len(kept) * width
+        self._extend_pairs(waiting)
+        return int(sparse)
+
+    def _extend_pairs(self, parts: list[tuple[Level, Array]]) -> None:
+        if parts:
+            levels, bits = zip(*parts, strict=True)
+            self._extend(1, _joined(levels), np.concatenate(bits))
 
     def _spend(self, words: int) -> None:
         self._work -= words
@@ -129,16 +148,32 @@ class Itemsets:
         return kept, counts[kept], np.concatenate(survivors)
 
 
-def _meetings(bits: Array) -> Iterator[Array]:
-    """For each item, how many rows it shares with each. Counted from the items of its own rows."""
-    rows_of = list(map(unpack, bits))
-    rows = np.concatenate(rows_of)
-    by_row = np.repeat(np.arange(len(bits)), list(map(len, rows_of)))[rows.argsort()]
-    sizes = np.bincount(rows)
+def _joined(parts: Iterable[Level]) -> Level:
+    return Level(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _at(bits: Array, rows: Array, words: int) -> Array:
+    """The bits of these rows alone, in so many words."""
+    picked = bits.view(np.uint8).take(rows >> 3, axis=1)
+    picked &= (1 << (rows & 7)).astype(np.uint8)
+    packed = np.zeros((len(bits), 8 * words), np.uint8)
+    packed[:, : (len(rows) + 7) // 8] = np.packbits(picked, axis=1)
+    return packed.view(np.uint64)
+
+
+def _meetings(rows_of: list[Array]) -> Iterator[Array]:
+    """For each item, how many rows it shares with each later one. Counted from the items of its own rows."""
+    sizes = np.bincount(np.concatenate(rows_of))
     ends = sizes.cumsum()
-    for own in rows_of:
-        positions = np.repeat(ends[own] - sizes[own].cumsum(), sizes[own])
-        yield np.bincount(by_row[positions + np.arange(len(positions))], minlength=len(bits))
+    free, by_row, places = ends - sizes, np.empty(ends[-1], np.intp), []
+    for item, rows in enumerate(rows_of):
+        by_row[own := free[rows]] = item
+        free[rows] = own = own + 1
+        places.append(own)
+    for item, (rows, starts) in enumerate(zip(rows_of, places, strict=True)):
+        later = ends[rows] - starts
+        positions = np.repeat(ends[rows] - later.cumsum(), later)
+        yield np.bincount(by_row[positions + np.arange(len(positions))], minlength=len(rows_of))[item + 1 :]
 
 
 def _pairs(partners: Array, batch: int) -> Iterator[tuple[Array, Array]]:

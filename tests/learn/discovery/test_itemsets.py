@@ -60,9 +60,11 @@ def test_the_limit_is_exact():
         Itemsets(bits, 1, 1022)
 
 
-def test_rare_items_in_a_long_table_are_counted_right():
+@pytest.mark.parametrize("batch", [1, 1 << 21])
+def test_rare_and_sparse_items_in_a_long_table_are_counted_right(batch, monkeypatch):
+    monkeypatch.setattr(miner, "_BATCH_WORDS", batch)
     random = np.random.default_rng(0)
-    flags = random.random((8, 5000)) < np.array([[0.002]] * 5 + [[0.5]] * 3)
+    flags = random.random((8, 5000)) < np.array([0.002, 0.002, 0.002, 0.03, 0.1, 0.11, 0.25, 0.5])[:, None]
     flags[:4, random.integers(5000, size=12)] = True
     found = Itemsets(pack(flags), 3, 1000)
     counts = {subset: flags[list(subset)].all(axis=0).sum() for subset in subsets(range(8), range(1, 9))}
