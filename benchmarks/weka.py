@@ -13,7 +13,7 @@ import numpy as np
 
 import kbl
 from benchmarks.processes import print_header, print_row
-from kbl.learn.tabular.gathering import stated_classes
+from kbl.learn.datasets.gathering import stated_classes
 from kbl.learn.tabular.scoring import cross_validate, stratified_folds
 from kbl.logic.formulas import Atom, Compare, conjuncts
 from kbl.logic.terms import Var

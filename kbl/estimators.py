@@ -13,10 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from kbl.knowledge import KnowledgeBase
+from kbl.learn.datasets.dataset import Array, Attribute, Dataset
+from kbl.learn.datasets.gathering import without_identifiers
 from kbl.learn.tabular.c45 import c45_list, c45_tree
 from kbl.learn.tabular.conditions import TableRule
-from kbl.learn.tabular.dataset import Array, Attribute, Dataset
-from kbl.learn.tabular.gathering import without_identifiers
 from kbl.learn.tabular.id3 import id3_tree
 from kbl.learn.tabular.lists import deciding
 from kbl.learn.tabular.rules import learn_list

@@ -14,4 +14,4 @@ def test_no_two_families_of_learners_import_each_other():
         if family != path.parent.name
     )
     assert nx.is_directed_acyclic_graph(imports)
-    assert {family for _, family in imports.edges} == {"common", "tabular"}
+    assert {family for _, family in imports.edges} == {"common", "datasets", "tabular"}

@@ -1,1 +1,1 @@
-"""What several families of learners share. Of those families, it imports only from `tabular`."""
+"""What several families of learners share."""

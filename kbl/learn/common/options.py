@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias, TypeVar
 
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Pred
 from kbl.logic.printing import show_pred
 
 T = TypeVar("T")
+Progress: TypeAlias = Callable[[str], None] | None
 
 
 def require_range(low: float, high: float = math.inf, /, **options: float | None) -> None:

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from kbl.learn.common.declaring import ROW
 from kbl.learn.common.options import chosen, require_range
+from kbl.learn.datasets.gathering import require_among
 from kbl.learn.discovery.baskets import transactions_of
 from kbl.learn.discovery.items import Transactions
 from kbl.learn.discovery.mining import RANKINGS, Association, Mined, frequent
-from kbl.learn.tabular.gathering import require_among
-from kbl.learn.tabular.writing import ROW
 from kbl.logic.formulas import Atom, Formula, Pred, atoms, conjoin
 from kbl.logic.learned import Learned, notes_of
 from kbl.logic.statements import Columns, Declare, Notes, Origin, Rule

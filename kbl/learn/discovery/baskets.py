@@ -12,11 +12,11 @@ import numpy as np
 
 from kbl.engine.columns.coding import decode
 from kbl.engine.columns.relation import as_columns
-from kbl.learn.common.variety import require_variety
+from kbl.learn.common.declaring import ROW, unused_name
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset, distinct
+from kbl.learn.datasets.gathering import dataset_of
+from kbl.learn.datasets.variety import require_variety
 from kbl.learn.discovery.items import Family, Item, Transactions, table_transactions
-from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset, distinct
-from kbl.learn.tabular.gathering import dataset_of
-from kbl.learn.tabular.writing import ROW, unused_name
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Atom, Compare, Not, Pred, conjoin
 from kbl.logic.printing import show_name

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.grouping import rows_to_group
-from kbl.learn.common.inputs import Inputs, floats
 from kbl.learn.common.options import require_range
-from kbl.learn.common.variety import require_variety
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset
+from kbl.learn.datasets.grouping import rows_to_group
+from kbl.learn.datasets.inputs import Inputs, floats
+from kbl.learn.datasets.variety import require_variety
 from kbl.learn.discovery.evaluating import Model
 from kbl.learn.discovery.partitions import partition
 from kbl.learn.tabular.c45 import c45_tree
 from kbl.learn.tabular.conditions import tightest
-from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.learn.tabular.showing import tree_graph
 from kbl.learn.tabular.writing import Writer
 from kbl.logic.learned import Learned
@@ -58,8 +58,8 @@ def clustered(
 ) -> Model:
     """Clusters and rules are learnt from the `training` rows, and then every row is given its cluster."""
     inputs, rows = Inputs(data), np.flatnonzero(training)
-    points = inputs.array() * [1 if one.code is None else _CATEGORY_WEIGHT for one in inputs.each]
-    found = partition(points, rows, k, algorithm, seed)
+    weights = np.array([1 if one.code is None else _CATEGORY_WEIGHT for one in inputs.each])
+    found = partition(lambda some: inputs.array(data.take(some)) * weights, training, k, algorithm, seed)
     numbers, codes = np.unique(found.labels, return_inverse=True)
     grouped = replace(data, target=Attribute.of(name, numbers.tolist(), codes))
     smallest = int(np.bincount(codes[rows]).min())

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from kbl.learn.common.declaring import ROW
 from kbl.learn.common.options import require_range
 from kbl.learn.discovery.associations import concluded, findings, measures, premise, require_thresholds
 from kbl.learn.discovery.baskets import transactions_of
 from kbl.learn.discovery.items import Item, Transactions
 from kbl.learn.discovery.itemsets import unpack
 from kbl.learn.discovery.mining import Association, Mined, frequent, least_confidence
-from kbl.learn.tabular.writing import ROW
 from kbl.logic.formulas import Atom, Pred, conjoin
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show

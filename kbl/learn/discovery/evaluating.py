@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import Array, Dataset
 from kbl.learn.discovery.items import Transactions
 from kbl.learn.discovery.itemsets import ones
 from kbl.learn.discovery.mining import Association, Mined, least_confidence
 from kbl.learn.tabular.conditions import TableRule
-from kbl.learn.tabular.dataset import Array, Dataset
 from kbl.learn.tabular.lists import Judge, deciding
 from kbl.logic.learned import Learned
 

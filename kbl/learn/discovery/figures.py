@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.learn.discovery.clusters import brief
 from kbl.learn.tabular.conditions import Condition
-from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.logic.printing import show, show_name
 from kbl.render.markup import Markup, table, tag
 from kbl.render.theme import FAINT, MUTED, SERIES, tone_of

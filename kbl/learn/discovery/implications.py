@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import Array
 from kbl.learn.discovery.itemsets import Itemsets
-from kbl.learn.tabular.dataset import Array
 
 
 class Implications(NamedTuple):

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from kbl.learn.common.declaring import ROW
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.learn.discovery.itemsets import ones, pack
 from kbl.learn.tabular.conditions import threshold
-from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
-from kbl.learn.tabular.writing import ROW
 from kbl.logic.formulas import And, Atom, Compare, Formula, Not, Or, conjoin
 from kbl.logic.printing import show, show_name
 from kbl.logic.statements import Columns, Rule, Statement

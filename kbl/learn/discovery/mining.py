@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import Array
 from kbl.learn.discovery.implications import Implications, implications
 from kbl.learn.discovery.items import Item, Transactions
 from kbl.learn.discovery.itemsets import Itemsets, TooManyItemsets, ones
-from kbl.learn.tabular.dataset import Array
 from kbl.logic.errors import LearningError
 
 MAX_ITEMSETS = 1_000_000

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -10,12 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kbl.learn.common.options import chosen
-from kbl.learn.tabular.dataset import Array
+from kbl.learn.datasets.dataset import Array
 from kbl.logic.errors import LearningError
 
 _SAMPLES = {"kmeans": 20_000, "gaussian": 5_000, "hierarchical": 4_000, "density": 4_000}
 """The most rows that each algorithm is fitted to. The others join the cluster that they are nearest."""
 _TRIAL_ROWS, _JUDGED_ROWS, _MOST_TRIED = 2_500, 1_500, 8
+_BATCH_CELLS = 4_000_000
+
+Points = Callable[[Array], Array]
+"""From the positions of some rows to their coordinates. Those of a whole table may not fit in memory."""
 
 
 class Partition(NamedTuple):
@@ -33,11 +38,18 @@ def _sklearn(module: str) -> Any:
     return import_module(f"sklearn.{module}")
 
 
-def partition(points: Array, rows: Array, k: int | None, algorithm: str, seed: int) -> Partition:
-    """Fitted to the points at `rows`."""
-    sample = np.random.default_rng(seed).permutation(rows)[: chosen("algorithm", algorithm, _SAMPLES)]
-    fitted = points[sample]
-    different = len(np.unique(fitted, axis=0))
+def partition(points: Points, training: Array, k: int | None, algorithm: str, seed: int) -> Partition:
+    """Fitted to the rows for which `training` is true."""
+    _sklearn("cluster")  # which loads the thread pools
+    # On samples this small, threads spend longer waiting for each other than they save, above all on a busy machine.
+    with import_module("threadpoolctl").threadpool_limits(1):
+        return _partition(points, training, k, algorithm, seed)
+
+
+def _partition(points: Points, training: Array, k: int | None, algorithm: str, seed: int) -> Partition:
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(training))
+    fitted = points(sample := rows[: chosen("algorithm", algorithm, _SAMPLES)])
+    different = len(set(map(bytes, fitted + 0.0)))  # adding 0 turns -0 into 0
     if different < (k or 2):
         message = f"{k or 2} clusters take as many different rows, and there are only {different}"
         raise LearningError.of("few-rows", message, hint="ask for fewer clusters")
@@ -57,7 +69,8 @@ def partition(points: Array, rows: Array, k: int | None, algorithm: str, seed: i
         )
     if not hasattr(model, "predict"):
         model = _sklearn("neighbors").KNeighborsClassifier(1).fit(fitted, run)
-    labels = model.predict(points)
+    batches = np.array_split(np.arange(len(training)), len(training) * fitted.shape[1] // _BATCH_CELLS + 1)
+    labels = np.concatenate([model.predict(points(batch)) for batch in batches])
     labels[sample] = run
     return Partition(_by_size(labels), silhouette, {int(own.labels.max()) + 1: own.silhouette for own in runs})
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.inputs import floats
-from kbl.learn.common.variety import FEWEST_TO_HOLD_OUT, require_variety
-from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset, distinct
-from kbl.learn.tabular.gathering import dataset_of
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset, distinct
+from kbl.learn.datasets.gathering import dataset_of
+from kbl.learn.datasets.inputs import floats
+from kbl.learn.datasets.variety import FEWEST_TO_HOLD_OUT, require_variety
 from kbl.logic.formulas import Pred
 from kbl.logic.printing import quote, show, show_name
 from kbl.logic.wording import counted

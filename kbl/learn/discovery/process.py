@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.options import require_range
+from kbl.learn.common.declaring import unused_name
+from kbl.learn.common.options import Progress, require_range
+from kbl.learn.datasets.dataset import Attribute, require_classes
 from kbl.learn.discovery.associations import require_thresholds, tendencies
 from kbl.learn.discovery.baskets import baskets_in
 from kbl.learn.discovery.clusters import clustered
@@ -18,10 +20,8 @@ from kbl.learn.discovery.items import Transactions, table_transactions
 from kbl.learn.discovery.mining import frequent
 from kbl.learn.discovery.preparing import Prepared, prepare, training_rows
 from kbl.learn.discovery.results import Discovery
-from kbl.learn.tabular.dataset import Attribute, require_classes
 from kbl.learn.tabular.rules import learn_list
-from kbl.learn.tabular.tree import Progress
-from kbl.learn.tabular.writing import Writer, unused_name
+from kbl.learn.tabular.writing import Writer
 from kbl.logic.errors import LearningError
 from kbl.store.state import State
 

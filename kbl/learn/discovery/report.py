@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import EMPTY
 from kbl.learn.discovery import figures
 from kbl.learn.discovery.clusters import traits
 from kbl.learn.discovery.evaluating import Model
 from kbl.learn.discovery.figures import meter, ratio, tile, words
-from kbl.learn.tabular.dataset import EMPTY
 from kbl.logic.formulas import Atom
 from kbl.logic.printing import show, show_name
 from kbl.logic.terms import Var

@@ -119,6 +119,9 @@ def candidates(
             raise _collapse(scenes[:number], specific, language.true_of)
         trace += [f"{scene}: {scene.atom}", f"  S = {text([specific])}", f"  G = {text(general)}"]
 
+    if not specific and lesson.target in kb.state.vocabulary.columns:
+        message = "the rows of this class share no value, so there is no condition to learn"
+        raise LearningError.of("nothing-learnt", message, hint="use rules or id3, which give several rules")
     rule, most_general = language.rule(specific), [language.rule(own) for own in general]
     comments = [f"S: {show_rule(rule)}", *(f"G: {show_rule(own)}" for own in most_general)]
     converged = general == [specific]

@@ -10,7 +10,7 @@ from kbl.logic.printing import show, show_pred
 from kbl.logic.statements import Example
 from kbl.logic.values import sorted_rows
 
-MAX_ROWS = 1000
+MAX_ROWS, MAX_CELLS = 1000, 50_000
 
 
 def concept_of(example: Example) -> Pred:
@@ -36,7 +36,8 @@ def _rows(kb: KnowledgeBase, target: str) -> list[Example]:
     name, _, wanted = map(str.strip, target.partition("="))
     column = Pred(name, 2)
     rows = sorted_rows(kb.state.facts.get(column, ())) if column in kb.state.vocabulary.columns else []
-    _require_few(name, len(rows))
+    width = sum(len(table.columns) for table in kb.state.vocabulary.columns.get(column, ()) if table.name)
+    _require_few(name, len(rows), min(MAX_ROWS, MAX_CELLS // max(width, 1)))
     if not wanted:
         return [Example(Atom(name, row)) for row in rows]
     values = [value for _, value in rows if wanted in (value, show(value))]
@@ -58,12 +59,12 @@ def _clauses(kb: KnowledgeBase, target: str) -> list[Example]:
     for rule in (own for own in state.rules if not own.origin):
         scene = None if rule.body == TRUE else rule.body
         found += (Example(head, scene, place=rule.place) for head in rule.heads if head.pred in wanted)
-    _require_few(target, len(found))
+    _require_few(target, len(found), MAX_ROWS)
     parts = (part for own in found if own.scene for part in conjuncts(own.scene))
     return found if all(isinstance(part.part if isinstance(part, Not) else part, Atom) for part in parts) else []
 
 
-def _require_few(name: str, count: int) -> None:
-    if count > MAX_ROWS:
-        message = f"{name} has {count:,} examples, and this method takes at most {MAX_ROWS:,}"
+def _require_few(name: str, count: int, most: int) -> None:
+    if count > most:
+        message = f"{name} has {count:,} examples, and this method takes at most {most:,} of this size"
         raise LearningError.of("too-large", message, hint="use id3, c45 or rules for a table, and ilp for relations")

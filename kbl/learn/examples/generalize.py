@@ -85,14 +85,18 @@ def _result(lesson: Lesson, scenes: Sequence[Scene], learned: Learned) -> Learne
 
 
 def _patterns(lesson: Lesson, label: object, operators: Sequence[str], optional: Sequence[Scene]) -> list[Pattern]:
-    """Examples of other classes count against this one. They and the `optional` scenes give way in a clash."""
+    """Examples of other classes count against this one.
+
+    In a clash the `optional` scenes give way, and so do other classes unless the target holds only one value.
+    """
+    several = lesson.target not in lesson.kb.state.vocabulary.value_positions
     examples = [scene for scene in lesson.scenes if scene.positive and scene.label == label]
     rivals = [scene for scene in lesson.scenes if scene.positive != (scene.label == label)]
     while True:
         try:
             return Covering(lesson, examples, rivals, operators).rules()
         except Clash as clash:
-            weak = {rival for _, rival in clash.pairs if rival.positive or rival in optional}
+            weak = {rival for _, rival in clash.pairs if (several and rival.positive) or rival in optional}
             pairs = [(example, rival) for example, rival in clash.pairs if rival not in weak]
             weak |= {example for example, _ in pairs if example in optional}
             examples, rivals = ([scene for scene in own if scene not in weak] for own in (examples, rivals))
@@ -107,7 +111,7 @@ def _clash(example: Scene, rival: Scene, operators: Sequence[str], earlier: bool
     )
     first = f"the rule learnt earlier ({example.example.place or example.atom.name})" if earlier else first
     means = f"no rule made by {', '.join(operators)}" if operators else "no rule"
-    hint = "allow more operators" if operators else "correct one of them, or add what sets them apart"
+    hint = "allow more operators" if operators else "correct one, add what sets them apart, or use rules or ilp"
     return Diagnostic(
         "examples-clash", rival.example.place, f"{first} and {second} clash: {means} tells them apart", hint
     )

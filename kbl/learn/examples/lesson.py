@@ -7,10 +7,10 @@ from functools import cache
 from typing import Any
 
 from kbl.knowledge import KnowledgeBase
-from kbl.learn.common.identifiers import identifiers
 from kbl.learn.common.options import names_pred
 from kbl.learn.common.staging import grounded, is_placeholder, looks_like_object, stage
 from kbl.learn.common.subsumption import Literal
+from kbl.learn.datasets.identifiers import identifiers
 from kbl.learn.examples.concepts import concept_of
 from kbl.learn.examples.hierarchy import Hierarchy
 from kbl.learn.examples.kinds import kinds_in, with_kinds

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
+from kbl.learn.common.declaring import columns_among
 from kbl.learn.common.subsumption import Condition, Literal, Test
 from kbl.learn.examples.kinds import kinds_below, statements_of
 from kbl.learn.examples.lesson import Lesson
@@ -15,7 +16,7 @@ from kbl.learn.examples.sharing import is_attribute
 from kbl.learn.examples.worlds import plain
 from kbl.logic.formulas import Atom, Compare, Formula, atoms, conjoin, conjuncts, variables, walk
 from kbl.logic.printing import Printer, show
-from kbl.logic.statements import Columns, Declare, Rule, Statement
+from kbl.logic.statements import Declare, Rule, Statement
 from kbl.logic.terms import Term, Var
 from kbl.logic.unify import substitute, unify
 
@@ -92,13 +93,11 @@ def support_of(lesson: Lesson, bodies: Iterable[Formula]) -> tuple[Statement, ..
     """Declares the columns that are used, and the predicates that only scenes have facts of."""
     state, closures = lesson.kb.state, lesson.hierarchy.closures
     preds = sorted({atom.pred for body in bodies for atom, _ in atoms(body)} | {lesson.target})
-    kinds = {column: kind for table in state.vocabulary.tables for column, kind in table.columns}
-    columns = tuple((pred.name, kinds[pred.name]) for pred in preds if pred in state.vocabulary.columns)
     defined = {lesson.target, *closures, *state.vocabulary.open, *state.vocabulary.columns, *state.vocabulary.tests}
     defined |= {*state.facts, *state.program.definitions.written}
     inputs = [pred for pred in preds if pred not in defined]
     return (
-        *([Columns("", columns)] if columns else []),
+        *columns_among(state, preds),
         *([Declare("input", tuple(inputs))] if inputs else []),
         *(rule for pred in preds for rule in closures.get(pred, ())),
         *statements_of(kinds_below(lesson.kinds, preds)),

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from kbl.knowledge import KnowledgeBase
-from kbl.learn.common.identifiers import identifiers
+from kbl.learn.common.declaring import columns_among
 from kbl.learn.common.options import names_pred
 from kbl.learn.common.staging import grounded
+from kbl.learn.datasets.identifiers import identifiers
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.printing import TEXTBOOK_VARIABLE
-from kbl.logic.statements import Columns, Declare, Statement
+from kbl.logic.statements import Declare, Statement
 from kbl.logic.terms import Number, Row, Value, Var, is_number
 from kbl.logic.values import sorted_rows
 
@@ -54,6 +55,7 @@ def read_points(kb: KnowledgeBase, target: str | None, inputs: Sequence[str], re
     keyed = pred.arity == 2 and not any(is_number(row[0]) for row in rows)
     if not (pred.arity == 2 and (keyed or scenes or pred in state.vocabulary.columns)):
         return _from_arguments(pred, rows, inputs, result)
+    _require_numbers(pred.name, [row[1] for row in rows])
     attributes: dict[str, dict[Value, Value]] = {}
     if scenes:
         rows = [(number, atom.args[1]) for number, (atom, _) in enumerate(told)]
@@ -98,7 +100,6 @@ def _from_attributes(
     attributes: Mapping[str, Mapping[Value, Value]],
     inputs: Sequence[str],
 ) -> Points:
-    _require_numbers(pred.name, [row[1] for row in rows])
     values = {name: [own[row[0]] for row in rows if row[0] in own] for name, own in sorted(attributes.items())}
     numeric = [name for name, own in values.items() if own and all(map(is_number, own))]
     for name in set(inputs).difference(numeric):
@@ -117,10 +118,8 @@ def _from_attributes(
     *variables, value = map(Var, letters)
     key = Var(next(name for name in ("x", "r", "k", "k0") if name not in letters))
     read = [Pred(name, 2) for name in (*names, pred.name)]
-    support: list[Statement] = []
-    if columns := [own.name for own in read if own in kb.state.vocabulary.columns]:
-        support.append(Columns("", tuple((name, "number") for name in columns)))
-    if others := tuple(own for own in read[:-1] if own.name not in columns):
+    support: list[Statement] = [*columns_among(kb.state, read)]
+    if others := tuple(own for own in read[:-1] if own not in kb.state.vocabulary.columns):
         support.append(Declare("input", others))
     conditions = [Atom(name, (key, var)) for name, var in zip(names, variables, strict=True)]
     head = Atom(pred.name, (key, value))

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import Array
 from kbl.learn.neural.energy import EnergyNetwork
 from kbl.learn.neural.network import Network
-from kbl.learn.tabular.dataset import Array
 
 
 def acceptance(rise: Any, temperature: float) -> Any:

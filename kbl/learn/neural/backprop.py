@@ -11,17 +11,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.inputs import Inputs, floats, standardised, unscaled
-from kbl.learn.common.options import chosen, numbers_in, require_range
-from kbl.learn.common.variety import require_variety
+from kbl.learn.common.options import Progress, chosen, numbers_in, require_range
+from kbl.learn.datasets.dataset import Array, Attribute, require_classes
+from kbl.learn.datasets.inputs import Inputs, floats, standardised, unscaled
+from kbl.learn.datasets.variety import require_variety
 from kbl.learn.neural import descent
 from kbl.learn.neural.network import Network
 from kbl.learn.neural.showing import fit, milestones, picture, story
 from kbl.learn.neural.targets import Targets, is_measured
 from kbl.learn.neural.units import LINEAR, PIECEWISE, RELU, SIGMOID, SOFTMAX
 from kbl.learn.neural.writing import layered
-from kbl.learn.tabular.dataset import Array, Attribute, require_classes
-from kbl.learn.tabular.tree import Progress
 from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
 from kbl.logic.memory import collector_paused
@@ -71,7 +70,7 @@ def backprop(
     measured = is_measured(data.classes) and not (online or distill)
     wanted, measure = _measurements(data.classes) if measured else (_one_hot(require_classes(data).classes), "")
     inputs = Inputs(data, unscaled if online else standardised)
-    sizes = [len(inputs), *_hidden_sizes(hidden, len(inputs), wanted.shape[1]), wanted.shape[1]]
+    sizes = [len(inputs), *_hidden_sizes(hidden, inputs, wanted.shape[1]), wanted.shape[1]]
     # A relu unit can fall silent for good, which a narrow layer cannot afford.
     unit, random = unit or ("sigmoid" if online or min(sizes[1:-1]) < 8 else "relu"), np.random.default_rng(seed)
 
@@ -138,11 +137,12 @@ def _measurements(target: Attribute) -> tuple[Array, str]:
     return ((numbers - float(centre)) * float(scale)).astype(np.float32)[:, None], formula.replace("+ -", "- ")
 
 
-def _hidden_sizes(hidden: Sequence[str], inputs: int, outputs: int) -> list[int]:
-    sizes = numbers_in("hidden", hidden) or [min(64, max(16, inputs + outputs))]
+def _hidden_sizes(hidden: Sequence[str], inputs: Inputs, outputs: int) -> list[int]:
+    """Of a text column's inputs only one is on, so the column counts once."""
+    sizes = numbers_in("hidden", hidden) or [min(64, max(16, len(inputs.data.attributes) + outputs))]
     if not all(size >= 1 and size == int(size) for size in sizes):
         raise LearningError.of("bad-option", "hidden must be whole numbers of units, one for each layer")
-    if (weights := np.dot([inputs, *sizes], [*sizes, outputs])) > MAX_WEIGHTS:
+    if (weights := np.dot([len(inputs), *sizes], [*sizes, outputs])) > MAX_WEIGHTS:
         message = f"the network would have {weights:,.0f} weights, and the limit is {MAX_WEIGHTS:,}"
         raise LearningError.of("too-large", message, hint="use fewer hidden units")
     return list(map(int, sizes))

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.inputs import Inputs
 from kbl.learn.common.options import require_range
-from kbl.learn.common.variety import require_variety
+from kbl.learn.datasets.dataset import Dataset, require_classes
+from kbl.learn.datasets.inputs import Inputs
+from kbl.learn.datasets.variety import require_variety
 from kbl.learn.neural.annealing import anneal_states, anneal_weights
 from kbl.learn.neural.energy import EnergyNetwork, how_to_ask
 from kbl.learn.neural.network import Network
@@ -17,7 +18,6 @@ from kbl.learn.neural.patterns import Patterns, bipolar, units_of
 from kbl.learn.neural.showing import fit, milestones, story
 from kbl.learn.neural.units import SIGMOID, SOFTMAX
 from kbl.learn.neural.writing import layered
-from kbl.learn.tabular.dataset import Dataset, require_classes
 from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
 

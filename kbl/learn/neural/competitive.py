@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.grouping import rows_to_group
-from kbl.learn.common.inputs import Inputs, standardised, unscaled
 from kbl.learn.common.options import numbers_in, require_range
-from kbl.learn.common.variety import require_variety
+from kbl.learn.datasets.dataset import Array, Attribute
+from kbl.learn.datasets.grouping import rows_to_group
+from kbl.learn.datasets.inputs import Inputs, standardised, unscaled
+from kbl.learn.datasets.variety import require_variety
 from kbl.learn.neural.delta import PLACES
 from kbl.learn.neural.showing import SHOWN_STEPS, story, vector
 from kbl.learn.neural.writing import single_layer
-from kbl.learn.tabular.dataset import Array, Attribute
 from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show

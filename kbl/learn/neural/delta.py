@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import Array
 from kbl.learn.neural.units import THRESHOLD, Unit
-from kbl.learn.tabular.dataset import Array
 
 PLACES = 9
 """Weights are kept to this many decimals, so that 0.7 − 0.4 is 0.3 and a net input of 0 is 0, as they are in rules."""
@@ -49,10 +49,10 @@ class Training:
     def run(self, passes: int) -> tuple[Array, Literal["converged", "cycled", "limit"]]:
         """The best weights seen, and why training stopped."""
         best, fewest, waited = self.layer.copy(), len(self.inputs) + 1, 0
-        seen, total = {self.layer.tobytes(): 0}, np.zeros_like(self.layer)
+        seen, lag = {self.layer.tobytes(): 0}, np.zeros_like(self.layer)
         for number in range(1, passes + 1):
             before = waited
-            for row, net, miss in self._pass(total):
+            for row, net, miss in self._pass(lag, (number - 1) * len(self.inputs)):
                 waited += 1
                 if len(self.updates) < _REMEMBERED:
                     self.updates.append(Update(number, row, net, miss, self.layer.copy()))
@@ -61,7 +61,7 @@ class Training:
             if not self.curve[-1] and (waited == before or self.unit is not THRESHOLD):
                 return self.layer, "converged"
             # Where no line fits, the weights swing about a good one, which their mean comes near.
-            for layer in (self.layer.copy(), (total / (number * len(self.inputs))).round(4)):
+            for layer in (self.layer.copy(), (self.layer - lag / (number * len(self.inputs))).round(4)):
                 if (errors := self.errors(layer)) < fewest:
                     best, fewest, waited = layer, errors, 0 if errors < 0.99 * fewest else waited
             self.repeats = seen.setdefault(self.layer.tobytes(), number)
@@ -74,23 +74,28 @@ class Training:
     def errors(self, layer: Array) -> int:
         return int((decide(_net(self.inputs, layer)) != self.classes).sum())
 
-    def _pass(self, total: Array) -> Iterator[tuple[int, Array, Array]]:
-        """Row by row, though the rows up to the next mistake are judged together. Adds each row's layer to `total`."""
+    def _pass(self, lag: Array, judged_before: int) -> Iterator[tuple[int, Array, Array]]:
+        """Row by row, though the rows up to the next mistake are judged together.
+
+        `lag` adds up each change times the rows judged before it, which gives the mean layer.
+        """
         layer, width = self.layer, self.layer.shape[1]
         one_hot = np.eye(width) if width > 1 else np.array([[0.0], [1.0]])
-        wanted, start = one_hot[self.classes], 0
-        while start < len(wanted):
-            net = _net(self.inputs[start : start + _LOOKAHEAD], layer)
+        start, ahead = 0, _LOOKAHEAD
+        while start < len(self.inputs):
+            net = _net(self.inputs[start : start + ahead], layer)
             outputs = self.unit.output(net) if width == 1 else one_hot[decide(net)]
-            misses = wanted[start : start + _LOOKAHEAD] - outputs
+            misses = one_hot[self.classes[start : start + ahead]] - outputs
             wrong = misses.nonzero()[0]
             judged = int(wrong[0]) + 1 if len(wrong) else len(net)
-            total += judged * layer
-            start += judged
+            start, ahead = start + judged, min(_LOOKAHEAD, ahead // 2 + 2 * judged)
             if len(wrong):
-                layer += self.rate * self.inputs[start - 1, :, None] * misses[judged - 1]
-                np.add(layer.round(PLACES), 0.0, out=layer)  # adding 0 turns -0 into 0
-                yield start - 1, net[judged - 1], misses[judged - 1]
+                miss = misses[judged - 1]
+                for unit in miss.nonzero()[0].tolist():
+                    change = self.rate * self.inputs[start - 1] * miss[unit]
+                    layer[:, unit] = (layer[:, unit] + change).round(PLACES) + 0.0  # adding 0 turns -0 into 0
+                    lag[:, unit] += (judged_before + start) * change
+                yield start - 1, net[judged - 1], miss
 
 
 def _net(inputs: Array, layer: Array) -> Array:

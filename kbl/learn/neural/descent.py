@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import Array
 from kbl.learn.neural.network import Network
-from kbl.learn.tabular.dataset import Array
 
 _PATIENCE = 100
 """Updates without progress after which `adam` stops."""

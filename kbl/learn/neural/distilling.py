@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from kbl.learn.common.inputs import Inputs
-from kbl.learn.common.variety import FEWEST_TO_HOLD_OUT
+from kbl.learn.datasets.dataset import Dataset
+from kbl.learn.datasets.inputs import Inputs
+from kbl.learn.datasets.variety import FEWEST_TO_HOLD_OUT
 from kbl.learn.neural.network import Network
-from kbl.learn.tabular.dataset import Dataset
 from kbl.learn.tabular.lists import predict
 from kbl.learn.tabular.rules import learn_list
 from kbl.learn.tabular.writing import Writer

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import Array
 from kbl.learn.neural.patterns import Patterns
 from kbl.learn.neural.writing import Knowledge, Names, any_row, constant, exact
-from kbl.learn.tabular.dataset import Array
 from kbl.logic.printing import show_name
 from kbl.logic.terms import Row
 

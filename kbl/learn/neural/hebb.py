@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.inputs import Inputs, floats, scaled_unless_binary
 from kbl.learn.common.options import require_range
-from kbl.learn.common.variety import require_variety
+from kbl.learn.datasets.dataset import Array, Attribute, Dataset, require_classes
+from kbl.learn.datasets.inputs import Inputs, floats, scaled_unless_binary
+from kbl.learn.datasets.variety import require_variety
 from kbl.learn.neural.delta import PLACES, decide
 from kbl.learn.neural.patterns import poles_of, require_units, states_of, units_of
 from kbl.learn.neural.showing import SHOWN_STEPS, fit, story, vector
 from kbl.learn.neural.writing import Knowledge, exact, single_layer
-from kbl.learn.tabular.dataset import Array, Attribute, Dataset, require_classes
 from kbl.logic.formulas import Pred
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show, show_name
@@ -86,7 +86,7 @@ def _into_target(data: Dataset, rate: float) -> Learned:
     comments = [fit(len(data) - errors(layer), len(data))]
     if errors(layer):
         comments.append("Hebb's rule does not look at its mistakes. The learner perceptron does.")
-    curve = [errors(weights, slice(10_000)) for weights in history]
+    curve = [errors(weights, slice(min(10_000, 10**7 // layer.size + 1))) for weights in history]
     told = story(_steps(data, signals, [weights.T for weights in history]), curve, "rows wrong")
     return single_layer(inputs, layer, classes).learned("hebb", data, {"rate": rate}, comments, **told)
 

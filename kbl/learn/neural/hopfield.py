@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kbl.learn.common.options import numbers_in
+from kbl.learn.datasets.dataset import Array
 from kbl.learn.neural.energy import EnergyNetwork, how_to_ask
 from kbl.learn.neural.hebb import hebbian
 from kbl.learn.neural.patterns import Patterns, bipolar, units_of
 from kbl.learn.neural.showing import SHOWN_STEPS, story, vector
-from kbl.learn.tabular.dataset import Array
 from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show, show_name

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import Array
 from kbl.learn.neural.units import LINEAR, SOFTMAX, Unit
-from kbl.learn.tabular.dataset import Array
 
 
 class Network:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from kbl.learn.tabular.dataset import Array, Attribute, Dataset
-from kbl.learn.tabular.gathering import dataset_of
+from kbl.learn.datasets.dataset import Array, Attribute, Dataset
+from kbl.learn.datasets.gathering import dataset_of
 from kbl.logic.errors import LearningError
 from kbl.logic.printing import show_name
 from kbl.logic.terms import Value

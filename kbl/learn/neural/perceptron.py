@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.inputs import Inputs, scaled_unless_binary, unscaled
 from kbl.learn.common.options import chosen, numbers_in, require_range
-from kbl.learn.common.variety import require_variety
+from kbl.learn.datasets.dataset import require_classes
+from kbl.learn.datasets.inputs import Inputs, scaled_unless_binary, unscaled
+from kbl.learn.datasets.variety import require_variety
 from kbl.learn.neural.delta import Training
 from kbl.learn.neural.network import Network
 from kbl.learn.neural.showing import fit, picture, story, vector
 from kbl.learn.neural.targets import Targets
 from kbl.learn.neural.units import PIECEWISE, SIGMOID, THRESHOLD
 from kbl.learn.neural.writing import single_layer
-from kbl.learn.tabular.dataset import require_classes
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show
 from kbl.logic.terms import Value

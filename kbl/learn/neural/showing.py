@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from kbl.learn.common.inputs import Inputs
+from kbl.learn.datasets.dataset import Array, Attribute
+from kbl.learn.datasets.inputs import Inputs
 from kbl.learn.neural.network import Network
-from kbl.learn.tabular.dataset import Array, Attribute
 from kbl.logic.printing import show
 
 SHOWN_STEPS = 200

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset
-from kbl.learn.tabular.gathering import labelled_dataset, require_target
-from kbl.learn.tabular.writing import ROW, unused_name
+from kbl.learn.common.declaring import ROW, unused_name
+from kbl.learn.datasets.dataset import EMPTY, Attribute, Dataset
+from kbl.learn.datasets.gathering import labelled_dataset, require_target
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.learned import Learned

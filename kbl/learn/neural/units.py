@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kbl.learn.tabular.dataset import Array
+from kbl.learn.datasets.dataset import Array
 
 
 class Unit(NamedTuple):

@@ -8,9 +8,9 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from kbl.learn.common.inputs import Inputs
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset
+from kbl.learn.datasets.inputs import Inputs
 from kbl.learn.neural.network import Network
-from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.logic.arithmetic import multiply, total
 from kbl.logic.formulas import Pred
 from kbl.logic.learned import Learned, notes_of

@@ -9,6 +9,7 @@ from kbl.analysis.core import Positions, placeholders
 from kbl.analysis.library import library_rules
 from kbl.engine.columns.relation import ColumnSet, as_columns
 from kbl.engine.goals import prepare
+from kbl.learn.common.options import names_pred
 from kbl.learn.relational.examples import NEGATIVE, POSITIVE, Examples
 from kbl.logic.errors import KblError, LearningError
 from kbl.logic.formulas import Atom, Pred
@@ -25,7 +26,7 @@ class Background:
     """Only rows that are certain count. A predicate that needs inputs is called on the values that can reach it."""
 
     def __init__(self, state: State, examples: Examples, allowed: Sequence[str] | None) -> None:
-        self._state, self.book = state, state.model.book
+        self.state, self.book = state, state.model.book
         self.relations: dict[Pred, ColumnSet] = {}
         self.undecided: set[Pred] = set(state.vocabulary.open)
         """Those for which a missing row may be unknown, and not false."""
@@ -41,8 +42,8 @@ class Background:
             self._compute({value for row in itertools.chain(examples.rows, *self.relations.values()) for value in row})
 
     def can_call(self, pred: Pred, bound: Positions) -> bool:
-        with self._state.program.lock:
-            return self._state.program.modes.can_call(self._calls[pred], bound)
+        with self.state.program.lock:
+            return self.state.program.modes.can_call(self._calls[pred], bound)
 
     def _keep(self, pred: Pred, rows: Collection[Row]) -> None:
         if len(rows) and pred not in self.left_out:
@@ -50,7 +51,7 @@ class Background:
 
     def _solve(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Collection[Row]:
         try:
-            outcome = self._state.outcomes.view(self._calls[pred]).solve(self._calls[pred], bound, seeds)
+            outcome = self.state.outcomes.view(self._calls[pred]).solve(self._calls[pred], bound, seeds)
         except KblError as error:
             self.left_out[pred] = error.diagnostics[0].message
             return ()
@@ -109,11 +110,12 @@ def _with_parts(values: set[Value]) -> set[Value]:
 def _usable(state: State, target: Pred, allowed: Sequence[str] | None) -> list[Pred]:
     """The user's own predicates, or the allowed ones, without those that depend on the target."""
     own = {*state.facts, *(head.pred for rule in state.rules for head in rule.heads), *state.vocabulary.tests}
+    own -= {Pred(table.name, 1) for table in state.vocabulary.columns.get(target, ())}  # rules fit any such table
     if allowed is not None:
         own |= library_rules().keys()
         for name in allowed:
-            if not any(name in (pred.name, str(pred)) for pred in [*own, target]):
+            if not any(names_pred(name, pred) for pred in [*own, target]):
                 raise LearningError.of("no-predicate", f"the allowed predicate {name} has no fact and no rule")
-        own = {pred for pred in own if pred.name in allowed or str(pred) in allowed}
+        own = {pred for pred in own if any(names_pred(name, pred) for name in allowed)}
     labels = {target, POSITIVE, NEGATIVE}
     return sorted(p for p in own if p.arity and not p.role and labels.isdisjoint(state.program.reach(p).preds))

@@ -8,6 +8,7 @@ import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from kbl.learn.common.options import names_pred
 from kbl.logic.errors import LearningError
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Compound, Row, Value
@@ -83,7 +84,7 @@ def examples_of(state: State, target: str | None) -> Examples:
 
     def named(preds: Collection[Pred]) -> list[Pred]:
         plain = {Pred(pred.name, pred.arity) for pred in preds if pred.arity}
-        return sorted(pred for pred in plain if target in (None, pred.name, str(pred)))
+        return sorted(pred for pred in plain if target is None or names_pred(target, pred))
 
     targets = named(labelled)
     stated = not targets and target is not None

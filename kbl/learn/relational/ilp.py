@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from kbl.engine.columns.coding import decode
 from kbl.engine.columns.relation import as_columns
+from kbl.learn.common.options import Progress
 from kbl.learn.relational import report
 from kbl.learn.relational.background import Background
 from kbl.learn.relational.effort import Effort, OutOfTime
@@ -41,7 +42,7 @@ def ilp(
     constants: bool = True,
     negation: bool = True,
     recursion: bool = True,
-    progress: Callable[[str], None] | None = None,
+    progress: Progress = None,
 ) -> Learned:
     """Learn relational and recursive rules from the knowledge base and examples of the target.
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from kbl.learn.common.declaring import columns_among
 from kbl.learn.relational.background import Background
 from kbl.learn.relational.coding import INEXACT, Code
 from kbl.learn.relational.examples import Examples
@@ -11,9 +12,10 @@ from kbl.learn.relational.induction import Induction, Theory
 from kbl.learn.relational.language import Language
 from kbl.learn.relational.scoring import Score
 from kbl.logic.errors import LearningError
-from kbl.logic.formulas import Atom, Compare, walk
+from kbl.logic.formulas import Atom, Compare, atoms, walk
 from kbl.logic.learned import Learned, notes_of
 from kbl.logic.statements import Origin, Rule
+from kbl.logic.wording import counted
 
 _MISFITS_SHOWN = 20
 
@@ -23,15 +25,11 @@ def size(rules: Sequence[Rule]) -> int:
     return sum(isinstance(node, Atom | Compare) for rule in rules for node in walk(rule.body, *rule.heads))
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def summary(theory: Theory) -> str:
     counts = [
-        _count(len(theory.rules), "rule"),
-        _count(size(theory.rules), "literal"),
-        _count(theory.fit.misfits, "misfit"),
+        counted(len(theory.rules), "rule"),
+        counted(size(theory.rules), "literal"),
+        counted(theory.fit.misfits, "misfit"),
     ]
     return f"{', '.join(counts)}, {theory.fit.bits:.0f} bits"
 
@@ -66,14 +64,15 @@ def learned(
         comments.append(f"These are the best rules so far: {ending}.")
     comments += [f"{pred} was left out: {reason}" for pred, reason in background.left_out.items()]
     missed, wrong = ([Atom.of(target, row) for row in rows] for rows in (score.missed, score.wrong))
-    for heading, atoms in ("Positive, but not given", missed), ("Negative, but given", wrong):
-        more = f", and {len(atoms) - _MISFITS_SHOWN:,} more" if len(atoms) > _MISFITS_SHOWN else ""
-        if atoms:
-            comments.append(f"{heading}: {', '.join(map(str, atoms[:_MISFITS_SHOWN]))}{more}")
+    for heading, own in ("Positive, but not given", missed), ("Negative, but given", wrong):
+        more = f", and {len(own) - _MISFITS_SHOWN:,} more" if len(own) > _MISFITS_SHOWN else ""
+        if own:
+            comments.append(f"{heading}: {', '.join(map(str, own[:_MISFITS_SHOWN]))}{more}")
     notes = notes_of(target=target.name, positives=positives, negatives=score.negatives, misfits=misfits)
     details = {"accuracy": 1 - misfits / total, "size": size(theory.rules), "missed": missed, "wrong": wrong}
     trace = [*trace, *(f"misfit: {atom}" for atom in missed), *(f"misfit: ¬{atom}" for atom in wrong)]
-    return Learned(Origin("ilp", notes), theory.rules, comments=tuple(comments), trace=tuple(trace), details=details)
+    support = columns_among(background.state, [*(a.pred for rule in theory.rules for a, _ in atoms(rule.body)), target])
+    return Learned(Origin("ilp", notes), theory.rules, support, tuple(comments), tuple(trace), details)
 
 
 def nothing_found(language: Language, induction: Induction, ending: str) -> LearningError:

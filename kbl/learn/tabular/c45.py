@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kbl.learn.common.options import Progress
+from kbl.learn.datasets.dataset import EMPTY, Array, Dataset, require_classes, sample
+from kbl.learn.datasets.gathering import labelled_dataset
+from kbl.learn.tabular.chance import unless_chance
 from kbl.learn.tabular.conditions import TableRule, tightest
-from kbl.learn.tabular.dataset import EMPTY, Array, Dataset, require_classes, sample
-from kbl.learn.tabular.gathering import labelled_dataset
 from kbl.learn.tabular.lists import Judge, chance_gain
 from kbl.learn.tabular.revising import MOST_TO_REORDER, merged, reordered, revised, settled
 from kbl.learn.tabular.showing import tree_graph, tree_trace
 from kbl.learn.tabular.splits import TIE, Splits
-from kbl.learn.tabular.tree import LEAF, Progress, Tree, grow
+from kbl.learn.tabular.tree import LEAF, Tree, grow
 from kbl.learn.tabular.writing import Writer
 from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
@@ -72,14 +74,14 @@ def c45_list(tree: Tree, progress: Progress = None) -> list[TableRule]:
         rules = [*sorted(leaves, key=lambda leaf: -leaf.covers), default]
         plain = [*(rule for rule in rules if rule.label != default.label), default]
     if len(rules) > _MOST_TO_SIMPLIFY:
-        return judge.counted(plain)
+        return unless_chance(judge.counted(plain), judge)
     if progress:
         progress(f"simplifying {len(rules):,} rules")
     if len(data) > _SIMPLIFYING_ROWS:
         rules = min(_simplified(rules, _stand_in(tree)), plain, key=judge.cost)
     if len(data) <= _SIMPLIFYING_ROWS or len(rules) * len(data) <= _AFFORDABLE:
         rules = _simplified(rules, judge)
-    return judge.counted(merged(rules, judge))
+    return unless_chance(judge.counted(merged(rules, judge)), judge)
 
 
 def _siblings_joined(leaves: list[TableRule]) -> list[TableRule]:

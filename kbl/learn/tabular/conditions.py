@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.logic.terms import Value
 from kbl.logic.values import EXACT, canonical_number
 

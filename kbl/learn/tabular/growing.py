@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import EMPTY, Array, Dataset
 from kbl.learn.tabular.conditions import Condition, Conditions, threshold, tightest
-from kbl.learn.tabular.dataset import EMPTY, Array, Dataset
 from kbl.learn.tabular.lists import Judge, Stakes, size
 
 MOST_ROWS = 60_000

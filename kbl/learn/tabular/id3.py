@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.tabular.dataset import Array, Dataset, require_classes
-from kbl.learn.tabular.gathering import labelled_dataset, require_among
+from kbl.learn.common.options import Progress
+from kbl.learn.datasets.dataset import Array, Dataset, require_classes
+from kbl.learn.datasets.gathering import labelled_dataset, require_among
 from kbl.learn.tabular.showing import tree_graph, tree_trace
 from kbl.learn.tabular.splits import TIE, Splits
-from kbl.learn.tabular.tree import LEAF, Progress, Tree, grow
+from kbl.learn.tabular.tree import LEAF, Tree, grow
 from kbl.learn.tabular.writing import Writer
 from kbl.logic.learned import Learned
 from kbl.logic.memory import collector_paused
@@ -43,7 +44,7 @@ def id3(
     tree = id3_tree(data, order, progress)
     with collector_paused():
         rules = list(tree.leaves())
-        tested = {condition.attribute for rule in rules for condition in rule.conditions}
+        tested = np.unique(tree.attribute)
         comments = [
             f"Each number in {show_name(attribute.name)} is a category of its own; c45 finds thresholds."
             for position, attribute in enumerate(data.attributes)

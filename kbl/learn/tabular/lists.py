@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbl.learn.datasets.dataset import Array, Dataset
 from kbl.learn.tabular.conditions import Condition, Conditions, TableRule
-from kbl.learn.tabular.dataset import Array, Dataset
 
 _CACHED_BITS = 1 << 31
 _TINY = 1 / 120

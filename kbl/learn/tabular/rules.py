@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from math import log2
 from typing import TYPE_CHECKING
 
+from kbl.learn.common.options import Progress
+from kbl.learn.datasets.dataset import Dataset, require_classes, sample
+from kbl.learn.datasets.gathering import labelled_dataset
 from kbl.learn.tabular.c45 import c45_list, c45_tree
+from kbl.learn.tabular.chance import unless_chance
 from kbl.learn.tabular.conditions import TableRule
-from kbl.learn.tabular.dataset import Dataset, require_classes, sample
-from kbl.learn.tabular.gathering import labelled_dataset
 from kbl.learn.tabular.growing import MOST_ROWS, Grower, candidates
 from kbl.learn.tabular.lists import Judge
 from kbl.learn.tabular.revising import MOST_TO_REORDER, merged, placed, reordered, revised, settled, sharpened
-from kbl.learn.tabular.tree import Progress
 from kbl.learn.tabular.writing import Writer
 from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
@@ -70,7 +71,7 @@ def learn_list(data: Dataset, simplicity: float = 1.0, progress: Progress = None
 
     found = [settled(start, searched, step) for start in (grown, from_tree) if len(start) < MOST_TO_REORDER]
     found = [revised(sharpened(rules, judge), judge, judge.shortened) for rules in found or [grown]]
-    return judge.counted(merged(min([*found, from_tree], key=judge.cost), judge))
+    return unless_chance(judge.counted(merged(min([*found, from_tree], key=judge.cost), judge)), judge)
 
 
 def _extended(rules: list[TableRule], grower: Grower, progress: Progress) -> list[TableRule]:

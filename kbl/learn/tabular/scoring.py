@@ -12,11 +12,11 @@ import numpy as np
 
 from kbl import learn
 from kbl.engine.columns.relation import as_columns
-from kbl.learn.tabular.cells import Keys, solve, values_of
-from kbl.learn.tabular.dataset import Array, Attribute
-from kbl.learn.tabular.gathering import require_among, require_target, stated_classes
+from kbl.learn.common.options import Progress
+from kbl.learn.datasets.cells import Keys, solve, values_of
+from kbl.learn.datasets.dataset import Array, Attribute
+from kbl.learn.datasets.gathering import require_among, require_target, stated_classes
 from kbl.learn.tabular.splits import tally
-from kbl.learn.tabular.tree import Progress
 from kbl.logic.errors import ContradictionError, LearningError
 from kbl.logic.formulas import Atom, Pred
 from kbl.logic.learned import Learned

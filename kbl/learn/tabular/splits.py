@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbl.engine.columns.keys import run_starts
-from kbl.learn.tabular.dataset import Array
+from kbl.learn.datasets.dataset import Array
 
 TIE = 1e-8
 """Entropies that differ by less are equal."""

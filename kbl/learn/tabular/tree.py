@@ -9,8 +9,9 @@ from typing import Final, TypeAlias
 
 import numpy as np
 
+from kbl.learn.common.options import Progress
+from kbl.learn.datasets.dataset import EMPTY, Array, Dataset, distinct
 from kbl.learn.tabular.conditions import Condition, Conditions, TableRule, threshold
-from kbl.learn.tabular.dataset import EMPTY, Array, Dataset, distinct
 from kbl.learn.tabular.splits import Level, Splits, entropy, measure
 
 LEAF: Final = -1
@@ -21,7 +22,6 @@ _BLOCK = 1 << 16
 _EXACT_ROWS, _BIN_BITS = 20_000, 9
 """In a longer table, numeric attributes compete on 512 quantiles. The winner's threshold is still exact."""
 
-Progress: TypeAlias = Callable[[str], None] | None
 Chooser: TypeAlias = Callable[[Splits, Array, Array], Array]
 """From the splits, and each node's entropy and size, to each node's attribute or `LEAF`."""
 

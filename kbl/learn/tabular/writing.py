@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import count
 from typing import Any
 
+from kbl.learn.common.declaring import ROW, unused_name
+from kbl.learn.datasets.dataset import Dataset
+from kbl.learn.tabular.chance import beat_chance
 from kbl.learn.tabular.conditions import Condition, TableRule
-from kbl.learn.tabular.dataset import Dataset
+from kbl.learn.tabular.lists import Judge
 from kbl.logic.formulas import SET, And, Atom, Compare, Formula, Not, Pred, conjoin
 from kbl.logic.learned import Learned, notes_of
 from kbl.logic.printing import show_name
 from kbl.logic.statements import Columns, Declare, Notes, Origin, Rule, Statement
 from kbl.logic.terms import Call, Term, Var
 from kbl.store.state import State
-
-ROW = Var("x")
 
 
 class Writer:
@@ -59,13 +60,21 @@ class Writer:
         if len({rule.label for rule in listed}) == 1:
             first = proposal(blanks[0], c)
         otherwise = conjoin([_is_empty(self._target), Not(proposal(*blanks))])
-        written.append(Rule(first, (self._conclusion(c),), "", _fit(*listed)))
+        together = TableRule((), 0, sum(rule.covers for rule in listed), sum(rule.errors for rule in listed))
+        written.append(Rule(first, (self._conclusion(c),), "", _fit(together)))
         written.append(Rule(otherwise, (self._conclusion(classes[default.label]),), "", _fit(default)))
-        comment = "Of the numbered rules that fit a row, the lowest number decides. If none fits, the last rule does."
-        return self._learned(rules, written, [Declare("closed", (Pred(name, 3),))], [comment], extras)
+        comments = [
+            *["The rows are too few to rule out that the rules fit by chance."]
+            * (not beat_chance(rules, Judge(self._data))),
+            "Of the numbered rules that fit a row, the lowest number decides. If none fits, the last rule does.",
+        ]
+        return self._learned(rules, written, [Declare("closed", (Pred(name, 3),))], comments, extras)
 
-    def body(self, conditions: Iterable[Condition]) -> Formula:
+    def body(self, conditions: Sequence[Condition]) -> Formula:
         """The conditions as a formula about `ROW`."""
+        atoms = tuple(filter(None, map(self._plain_atom, conditions)))
+        if len(atoms) == len(conditions) > 1:  # a textbook tree has many such rules, and no others
+            return And(atoms)
         by_attribute: dict[int, list[Condition]] = {}
         for condition in conditions:
             by_attribute.setdefault(condition.attribute, []).append(condition)
@@ -73,18 +82,20 @@ class Writer:
         names = (Var(f"v{number or ''}") for number in count())
         for position, own in by_attribute.items():
             attribute = self._data.attributes[position]
-            if attribute.arity == 1 or (len(own) == 1 and own[0].op == "∈" and own[0].size == 1):
-                parts += map(self._plain_atom, own)
+            if attribute.arity == 1 or (len(own) == 1 and self._plain_atom(own[0])):
+                parts += filter(None, map(self._plain_atom, own))
             else:
                 value = next(names)
                 tests = (_test(condition, value) for condition in sorted(own, key=lambda condition: condition.op))
                 parts += [Atom(attribute.name, (ROW, value)), *tests]
         return parts[0] if len(parts) == 1 else And(tuple(parts))
 
-    def _atom(self, condition: Condition) -> Formula:
+    def _atom(self, condition: Condition) -> Formula | None:
+        """None if the condition takes a variable for the cell."""
         attribute = self._data.attributes[condition.attribute]
         if attribute.arity == 2:
-            return Atom(attribute.name, (ROW, *condition.values))
+            is_value = condition.op == "∈" and condition.size == 1
+            return Atom(attribute.name, (ROW, *condition.values)) if is_value else None
         atom = Atom(attribute.name, (ROW,))
         return atom if condition.values == ("true",) else Not(atom)
 
@@ -112,7 +123,7 @@ class Writer:
         remarks = [
             f"Right on {right:,} of {len(data):,} training rows ({right / len(data):.1%}).",
             *data.notes,
-            *["No attribute helps to tell the classes apart."] * (not used and len(data.classes.values) > 1),
+            *["No attribute tells the classes apart better than chance."] * (not used and len(data.classes.values) > 1),
             *[f"These rules need the definition of {', '.join(derived)}."] * bool(derived),
             *comments,
             *extras.pop("comments", ()),
@@ -121,8 +132,8 @@ class Writer:
         return Learned(self._origin, tuple(written), declared, tuple(remarks), **extras)
 
 
-def _fit(*rules: TableRule) -> Notes:
-    return ("covers", sum(rule.covers for rule in rules)), ("errors", sum(rule.errors for rule in rules))
+def _fit(rule: TableRule) -> Notes:
+    return ("covers", rule.covers), ("errors", rule.errors)
 
 
 def _test(condition: Condition, value: Var) -> Formula:
@@ -137,8 +148,3 @@ def _is_empty(column: str) -> Formula:
     """Holds for every row that rules may fill in, whatever its table is called."""
     value = Var("v")
     return And((Atom(column, (ROW, value)), Atom("unknown", (value,))))
-
-
-def unused_name(state: State, name: str) -> str:
-    taken = {pred.name for pred in (*state.facts, *state.program.definitions.written, *state.vocabulary.declared)}
-    return next(free for number in count(1) if (free := f"{name}{number if number > 1 else ''}") not in taken)

@@ -389,6 +389,20 @@ def test_a_column_of_names_stays_if_they_have_classes():
     assert "species(x, v) ∧ isa(v, bird) → flies(x, yes)" in texts(generalize(kb, "flies"))
 
 
+def test_equal_rows_of_two_classes_clash():
+    kb = kbl.KnowledgeBase()
+    kb.add_table("t", pl.DataFrame({"sky": ["sun", "rain", "sun"], "play": ["yes", "no", "no"]}))
+    with pytest.raises(LearningError, match=r"play\(t_3, no\)\) and example 1 \(play\(t_1, yes\)\) clash"):
+        generalize(kb, "play")
+
+
+def test_a_table_of_too_many_cells_is_refused():
+    kb = kbl.KnowledgeBase()
+    kb.add_table("t", pl.DataFrame({f"c{i}": range(600) for i in range(100)}))
+    with pytest.raises(LearningError, match="at most 500"):
+        generalize(kb, "c0")
+
+
 def test_names_may_come_in_one_text():
     kb = taught(["suit(a, hearts) ∧ suit(b, hearts) ∧ rank(a, 2) → flush(a, b)"])
     assert texts(generalize(kb, operators="variables, drop", drop="rank")) == ["suit(x, v) ∧ suit(y, v) → flush(x, y)"]

@@ -6,8 +6,8 @@ import pytest
 
 import kbl
 from kbl import learn
-from kbl.learn.common.inputs import Inputs
-from kbl.learn.tabular.gathering import dataset_of
+from kbl.learn.datasets.gathering import dataset_of
+from kbl.learn.datasets.inputs import Inputs
 from kbl.learn.tabular.scoring import score
 from kbl.logic.errors import LearningError
 

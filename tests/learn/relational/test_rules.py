@@ -142,3 +142,4 @@ def test_a_column_of_a_table_is_learnt_with_its_cells_hidden(tmp_path):
     learned = ilp(kbl.load(tmp_path / "t.csv", key="id"), "ok")
     assert "age(x, a) ∧ a ≥ 30 → ok(x, yes)" in map(str, learned)
     assert not learned.details["wrong"]
+    assert "@columns (age: number, ok: text)" in str(learned)

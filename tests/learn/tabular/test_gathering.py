@@ -10,7 +10,7 @@ import pytest
 
 import kbl
 import kbl.learn
-from kbl.learn.tabular.gathering import dataset_of
+from kbl.learn.datasets.gathering import dataset_of
 from kbl.logic.errors import LearningError
 
 SAMPLES = Path(__file__).parents[3] / "kb"

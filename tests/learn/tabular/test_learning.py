@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kbl.learn.datasets.dataset import Attribute, Dataset
 from kbl.learn.tabular.c45 import c45_list, c45_tree
 from kbl.learn.tabular.conditions import Condition, threshold
-from kbl.learn.tabular.dataset import Attribute, Dataset
 from kbl.learn.tabular.lists import deciding, predict, size
 from kbl.learn.tabular.rules import learn_list
 from kbl.learn.tabular.splits import Level, measure

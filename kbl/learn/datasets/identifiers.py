@@ -16,7 +16,7 @@ def identifiers(kb: KnowledgeBase, target: Pred, *, counting: bool) -> set[Pred]
     beside = (pred for table in columns.get(target, ()) for pred in table.preds if pred != target and facts.get(pred))
     if not (names := list(dict.fromkeys(pred.name for pred in beside))) or not facts.get(target):
         return set()
-    from kbl.learn.tabular.gathering import dataset_of, without_identifiers  # they bring in NumPy
+    from kbl.learn.datasets.gathering import dataset_of, without_identifiers  # they bring in NumPy
 
     try:
         data = dataset_of(kb, target.name, attributes=names)

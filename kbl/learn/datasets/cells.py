@@ -12,7 +12,7 @@ import numpy as np
 from kbl.engine.columns.coding import decode, encode
 from kbl.engine.columns.relation import ColumnSet, as_columns
 from kbl.engine.outcomes import Outcome
-from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, distinct
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, distinct
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import ANY, Row, Value
 from kbl.logic.values import sort_key

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kbl.learn.tabular.dataset import EMPTY, Array, Attribute, Dataset
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset
 from kbl.logic.errors import LearningError
 from kbl.logic.printing import Printer, show_name, show_number
 from kbl.logic.terms import Number, Value, make_list
@@ -69,16 +69,16 @@ class Inputs:
     def __init__(self, data: Dataset, scaling: Scaling = standardised) -> None:
         self.data = data
         self.each = [one for position, a in enumerate(data.attributes) for one in _inputs(position, a, scaling)]
-        if len(data) * len(self) > MAX_CELLS:
-            message = f"{len(data):,} rows of {len(self):,} inputs are more than the limit of {MAX_CELLS:,} numbers"
-            raise LearningError.of("too-large", message, hint="leave out some columns, or take a sample of the rows")
 
     def __len__(self) -> int:
         return len(self.each)
 
     def array(self, data: Dataset | None = None, dtype: type = float) -> Array:
         """A line for each row of the table, or of `data`, which has the same attributes."""
-        data = data or self.data
+        data = self.data if data is None else data
+        if len(data) * len(self) > MAX_CELLS:
+            message = f"{len(data):,} rows of {len(self):,} inputs are more than the limit of {MAX_CELLS:,} numbers"
+            raise LearningError.of("too-large", message, hint="leave out some columns, or take a sample of the rows")
         array: Array = np.empty((len(self), len(data)), dtype)
         for line, (position, code, centre, scale) in zip(array, self.each, strict=True):
             attribute = data.attributes[position]

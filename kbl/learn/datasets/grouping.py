@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kbl.learn.tabular.dataset import Dataset
-from kbl.learn.tabular.gathering import dataset_of
-from kbl.learn.tabular.writing import unused_name
+from kbl.learn.common.declaring import unused_name
+from kbl.learn.datasets.dataset import Dataset
+from kbl.learn.datasets.gathering import dataset_of
 from kbl.logic.formulas import Pred
 
 if TYPE_CHECKING:

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kbl.learn.tabular.cells import Keys, solve, truths_of, values_of
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset
+from kbl.learn.common.declaring import declared_kind
+from kbl.learn.datasets.cells import Keys, solve, truths_of, values_of
+from kbl.learn.datasets.dataset import EMPTY, Attribute, Dataset
 from kbl.logic.errors import KblError, LearningError
 from kbl.logic.formulas import Pred, atoms
 from kbl.logic.printing import show_name
-from kbl.logic.statements import Columns, ColumnType
+from kbl.logic.statements import Columns
 from kbl.logic.wording import names_in
 from kbl.store.state import State
 
@@ -43,7 +44,7 @@ def dataset_of(
     state, attributes, ignore = kb.state, names_in(attributes), names_in(ignore)
     if target is None:
         owners = [_only_table(state, table)]
-        classes, keys = None, Keys.of(state, state.outcomes.solve(Pred(owners[0].name, 1), (), ()).certain)
+        classes, keys = None, _rows(state, owners[0])
     else:
         classes, keys = stated_classes(state, target)
         owners = state.vocabulary.columns[Pred(target, 2)]
@@ -66,7 +67,7 @@ def dataset_of(
         message = " ".join(["there is no attribute to learn from" + "." * bool(notes), *notes])
         raise LearningError.of("no-attributes", message, hint="add a column that describes the rows")
     under = _upstream(state, [Pred(attribute.name, attribute.arity) for attribute in found if not attribute.plain])
-    columns = tuple((pred.name, _declared_kind(state, pred)) for pred in state.vocabulary.columns if pred in under)
+    columns = tuple((pred.name, declared_kind(state, pred)) for pred in state.vocabulary.columns if pred in under)
     data = Dataset(tuple(found), classes, keys, name, tuple(notes), columns)
     return data if attributes else without_identifiers(data, thresholds)
 
@@ -101,7 +102,7 @@ def stated_classes(state: State, target: str) -> tuple[Attribute, Keys]:
     keys = Keys.of(state, stated)
     classes = values_of(state, target, stated, keys)
     assert classes is not None
-    return replace(classes, kind=_declared_kind(state, pred, classes.kind)), keys
+    return replace(classes, kind=declared_kind(state, pred, classes.kind)), keys
 
 
 def without_identifiers(data: Dataset, thresholds: bool) -> Dataset:
@@ -137,6 +138,13 @@ def _only_table(state: State, name: str | None) -> Columns:
     return next(iter(tables.values()))
 
 
+def _rows(state: State, table: Columns) -> Keys:
+    """As they were read, unless cells or rules add to them."""
+    pred = Pred(table.name, 1)
+    read, rows = state.facts.get(pred, ()), state.outcomes.solve(pred, (), ()).certain
+    return Keys.of(state, read if len(read) == len(rows) else rows)
+
+
 def _listing(names: Sequence[str]) -> str:
     return "choose from " + ", ".join(map(show_name, names[:30])) + ", …" * (len(names) > 30)
 
@@ -167,11 +175,6 @@ def _upstream(state: State, preds: Iterable[Pred]) -> set[Pred]:
     return found
 
 
-def _declared_kind(state: State, pred: Pred, otherwise: ColumnType = "any") -> ColumnType:
-    kinds = {dict(table.columns)[pred.name] for table in state.vocabulary.columns.get(pred, ())}
-    return kinds.pop() if len(kinds) == 1 else otherwise
-
-
 def _attribute(state: State, pred: Pred, keys: Keys, target: str | None) -> Attribute | str | None:
     """The attribute, or why the predicate cannot be one, or None if it is not about these rows."""
     if target is not None and Pred(target, 2) in _upstream(state, [pred]):
@@ -187,5 +190,5 @@ def _attribute(state: State, pred: Pred, keys: Keys, target: str | None) -> Attr
     if attribute is None:
         return "a row has several values for it" if any(row[0] in keys for row in list(outcome.certain)[:9]) else None
     plain = pred in state.vocabulary.columns and pred not in state.program.definitions.written
-    kind = _declared_kind(state, pred, attribute.kind) if attribute.numeric else attribute.kind
+    kind = declared_kind(state, pred, attribute.kind) if attribute.numeric else attribute.kind
     return replace(attribute, kind=kind, plain=plain) if attribute.values else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from kbl.learn.tabular.dataset import EMPTY, Attribute, Dataset
+from kbl.learn.datasets.dataset import EMPTY, Attribute, Dataset
 from kbl.logic.errors import LearningError
 from kbl.logic.printing import show_name
 

@@ -1,0 +1,59 @@
+"""Whether a list of rules says more than a search would find in noise."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import lgamma, log, log2
+
+from kbl.learn.datasets.dataset import Dataset
+from kbl.learn.tabular.conditions import Condition, TableRule
+from kbl.learn.tabular.lists import Judge
+
+_FEWEST_TO_JUDGE = 30
+"""In a shorter table, such as a textbook's, even true rules could be chance."""
+_MARGIN = 3
+"""In bits. A few tables of noise in a hundred still give a rule."""
+_DISTINCT_CUTS = 16
+"""Thresholds that lie close together pick nearly the same rows."""
+
+
+def unless_chance(rules: list[TableRule], judge: Judge) -> list[TableRule]:
+    """The default alone, if the rules make mistakes and luck would have given as good ones."""
+    if len(judge.data) < _FEWEST_TO_JUDGE or not judge.errors(rules) or beat_chance(rules, judge):
+        return rules
+    return judge.counted([TableRule((), judge.commonest(judge.everyone))])
+
+
+def beat_chance(rules: Sequence[TableRule], judge: Judge) -> bool:
+    """Whether some rule, alone or in its place, tells more bits about its class than it takes to pick it."""
+    reach = judge.everyone
+    for rule in rules[:-1]:
+        covered, own = judge.covered(rule.conditions), judge.of_class[rule.label]
+        told = max(_bits_told(covered, own, rows) for rows in (judge.everyone, reach))
+        if told > _bits_to_pick(rule, judge.data) + _MARGIN:
+            return True
+        reach &= ~covered
+    return False
+
+
+def _bits_told(covered: int, own: int, rows: int) -> float:
+    """The mutual information of two sets among `rows`, in all. Luck gives b bits about once in 2**b times."""
+
+    def spread(rows: int) -> float:
+        parts = (rows & own).bit_count(), (rows & ~own).bit_count()
+        return sum(part * log2(sum(parts) / part) for part in parts if part)
+
+    return spread(rows) - spread(rows & covered) - spread(rows & ~covered)
+
+
+def _bits_to_pick(rule: TableRule, data: Dataset) -> float:
+    """From all rules of its length."""
+
+    def choices(condition: Condition) -> int:
+        attribute = data.attributes[condition.attribute]
+        values = min(len(attribute.values), _DISTINCT_CUTS) if attribute.ordered else len(attribute.values)
+        signs = 2 if values > 2 else 1
+        return len(data.attributes) * signs * int(values**condition.size)
+
+    orders = lgamma(len(rule.conditions) + 1) / log(2)
+    return sum(log2(choices(condition)) for condition in rule.conditions) - orders + log2(len(data.classes.values))
