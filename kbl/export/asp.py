@@ -11,8 +11,8 @@ from typing import Any
 from kbl.analysis.core import Absent, Apply, Arg, Build, CoreRule, Goal, Match, Reduce, Same
 from kbl.analysis.graph import Downstream, upstream
 from kbl.engine.program import Program
-from kbl.export.clauses import ClauseWriter, clause, with_facts
-from kbl.export.flat import answers_of
+from kbl.export.clauses import ClauseWriter, clause, may_have_facts
+from kbl.export.flat import answers_of, flatten
 from kbl.export.goals import TESTS_BY_BUILTIN, may_fault
 from kbl.export.names import variable_names
 from kbl.export.refusals import Inexpressible, translating
@@ -51,7 +51,7 @@ _FUNCTIONS = {
 
 
 def to_asp(state: State) -> str:
-    text = "\n".join(_Asp(state, self_supplied(with_facts(state))).lines())
+    text = "\n".join(_Asp(state, self_supplied(flatten(state), may_have_facts(state))).lines())
     _rehearse(state)
     return f"{_HEADER}{text}\n"
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import ClassVar
 
 from kbl.analysis.core import Arg, CoreRule, storage_key
-from kbl.export.flat import facts_of, flatten
+from kbl.export.flat import facts_of
 from kbl.export.names import by_seniority, comment, quoting, stem_of, unused
 from kbl.export.program import FlatProgram
 from kbl.export.refusals import Inexpressible, translating
@@ -17,11 +17,11 @@ from kbl.logic.values import sorted_rows
 from kbl.store.state import State
 
 
-def with_facts(state: State) -> FlatProgram:
-    """The rules for a target that holds the facts too, and may be given more for what is declared."""
+def may_have_facts(state: State) -> Callable[[Pred], bool]:
+    """For a target that holds the facts too, and may be given more for what is declared."""
     vocabulary = state.vocabulary
     declared = vocabulary.declared.union(pred.denial for pred in vocabulary.open)
-    return flatten(state, lambda pred: not pred.role or bool(facts_of(state, pred)) or storage_key(pred) in declared)
+    return lambda pred: not pred.role or bool(facts_of(state, pred)) or storage_key(pred) in declared
 
 
 class ClauseWriter(ABC):

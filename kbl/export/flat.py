@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from kbl.analysis.closure import Linearised
@@ -15,7 +15,7 @@ from kbl.analysis.modes import Modes
 from kbl.analysis.unknowns import Doubts, ThreeValued
 from kbl.explain.answers import Answers
 from kbl.export.goals import plain_rules, spell_out_sets
-from kbl.export.program import FlatProgram, drop_empty, merge_twins
+from kbl.export.program import FlatProgram
 from kbl.export.refusals import ExportError
 from kbl.logic.formulas import DENIED, Atom, Pred, atoms, conjuncts, exposed_variables
 from kbl.logic.statements import Rule
@@ -37,8 +37,7 @@ def answers_of(state: State, pred: Pred) -> Answers:
     return Answers.to(state, Atom.of(pred, tuple(Var(f"x{i}") for i in range(pred.arity))))
 
 
-def flatten(state: State, may_have_rows: Callable[[Pred], bool]) -> FlatProgram:
-    """Rules that need a stored predicate for which `may_have_rows` is false are left out."""
+def flatten(state: State) -> FlatProgram:
     definitions = _Definitions(state.rules, state.vocabulary)
     modes = Modes(definitions)
     constraints = [rule for rule in state.rules if not rule.heads]
@@ -74,8 +73,6 @@ def flatten(state: State, may_have_rows: Callable[[Pred], bool]) -> FlatProgram:
         for rule in rules:
             for plain in plain_rules(replace(rule, body=tuple(map(stored_name, rule.body)))):
                 program.derived.setdefault(plain.head, []).append(plain)
-    drop_empty(program, may_have_rows)
-    merge_twins(program)
     return program
 
 

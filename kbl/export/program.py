@@ -28,7 +28,14 @@ class FlatProgram:
         return ordered_components(upstream(self, reversed([*self.wanted, *self.reports])))
 
 
-def drop_empty(program: FlatProgram, may_have_rows: Callable[[Pred], bool]) -> None:
+def trimmed(program: FlatProgram, may_have_rows: Callable[[Pred], bool]) -> FlatProgram:
+    """Without the rules that need a stored predicate for which `may_have_rows` is false, or needless helpers."""
+    _drop_empty(program, may_have_rows)
+    merge_twins(program)
+    return program
+
+
+def _drop_empty(program: FlatProgram, may_have_rows: Callable[[Pred], bool]) -> None:
     filled: set[Pred] = set()
 
     def can_fire(rule: CoreRule) -> bool:

@@ -11,9 +11,11 @@ from itertools import combinations
 
 from kbl.analysis.core import Absent, Apply, Arg, Build, CoreRule, Goal, Match, Reduce, Same, pick, variables_in
 from kbl.analysis.modes import Modes
-from kbl.export.clauses import ClauseWriter, clause, with_facts
+from kbl.export.clauses import ClauseWriter, clause, may_have_facts
+from kbl.export.flat import flatten
 from kbl.export.goals import TESTS_BY_BUILTIN, in_order
 from kbl.export.names import variable_names
+from kbl.export.program import trimmed
 from kbl.export.refusals import Inexpressible
 from kbl.logic.builtins import IN_RANGE, ITEM_OF, ONE_OF
 from kbl.logic.formulas import Pred
@@ -65,7 +67,7 @@ class _Prolog(ClauseWriter):
     target = "Prolog"
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, with_facts(state))
+        super().__init__(state, trimmed(flatten(state), may_have_facts(state)))
         self._modes = Modes(self.program)
         self.calls_builtins = False
 

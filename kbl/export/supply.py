@@ -6,6 +6,7 @@ which holds the solutions of the caller's earlier conditions.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from kbl.analysis.core import (
@@ -24,7 +25,7 @@ from kbl.analysis.graph import Components, callees, upstream
 from kbl.analysis.modes import Call, Modes, has_inputs, run_greedily
 from kbl.export.flat import is_from_library
 from kbl.export.goals import in_order
-from kbl.export.program import FlatProgram, merge_twins
+from kbl.export.program import FlatProgram, merge_twins, trimmed
 from kbl.logic.errors import EvaluationError, LimitError
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Var
@@ -35,12 +36,23 @@ Copies = dict[Call, tuple[Pred, Pred]]
 """For each call that is being copied, the copy and its `asked` predicate."""
 
 
-def self_supplied(program: FlatProgram) -> FlatProgram:
-    """Raises for a predicate that needs a value which no rule supplies."""
-    supplier = _Supplier(program)
+def self_supplied(program: FlatProgram, may_have_rows: Callable[[Pred], bool]) -> FlatProgram:
+    """Raises for a predicate that needs a value which no rule supplies, even if its rule has nothing to fire on."""
+    _require_supply(program)
+    supplier = _Supplier(program := trimmed(program, may_have_rows))
     modes = supplier.modes
-    listed = [pred for pred in program.wanted if modes.enumerable(pred)]
-    used = upstream(program, listed)
+    listed, reports = (list(filter(modes.enumerable, preds)) for preds in (program.wanted, program.reports))
+    for pred in upstream(program, [*listed, *reports]):
+        if pred in program.derived and modes.enumerable(pred):
+            supplier.derived[pred] = [supplier.supplying(rule, pred, {}) for rule in program.rules(pred)]
+    supplied = FlatProgram(listed, reports, supplier.derived)
+    merge_twins(supplied)
+    return supplied
+
+
+def _require_supply(program: FlatProgram) -> None:
+    modes = Modes(program)
+    used = upstream(program, filter(modes.enumerable, program.wanted))
     for pred in program.wanted:
         if pred not in used:
             try:
@@ -48,13 +60,6 @@ def self_supplied(program: FlatProgram) -> FlatProgram:
             except EvaluationError as error:
                 hint = "mention it in a condition that is not negated, or export to Prolog, where callers can give it"
                 raise EvaluationError(replace(error.diagnostics[0], hint=hint)) from None
-    reports = [pred for pred in program.reports if modes.enumerable(pred)]
-    for pred in upstream(program, [*listed, *reports]):
-        if pred in program.derived and modes.enumerable(pred):
-            supplier.derived[pred] = [supplier.supplying(rule, pred, {}) for rule in program.rules(pred)]
-    supplied = FlatProgram(listed, reports, supplier.derived)
-    merge_twins(supplied)
-    return supplied
 
 
 class _Supplier:

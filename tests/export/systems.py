@@ -134,10 +134,11 @@ class Database:
     def fill(self, connection, name, columns):
         listed = ", ".join(f"{self.quoted(column)} {column_type(values)}" for column, values in columns.items())
         connection.execute(f"CREATE TABLE {self.quoted(name)} ({listed})")
+        table = self.quoted(name).replace("%", "%%" if self.name == "postgres" else "%")
         marks = ", ".join(["%s" if self.name == "postgres" else "?"] * len(columns))
         for row in zip(*columns.values(), strict=True):
             cells = [float(cell) if self.name == "sqlite" and type(cell) is Decimal else cell for cell in row]
-            connection.execute(f"INSERT INTO {self.quoted(name)} VALUES ({marks})", cells)
+            connection.execute(f"INSERT INTO {table} VALUES ({marks})", cells)
 
 
 class Spark:

@@ -166,10 +166,10 @@ def test_learnt_rules_label_new_rows_with_empty_cells(system, method):
     learned = getattr(kbl.learn, method)(with_table(training, "training"), "risk")
     kb = with_table(new, "customer")
     kb.add(learned)
-    new["id"] = new.pop("name")
     assert_agrees(system, kb, {"customer": new}, only=["risk"])
     if system.name == "sqlite":  # the same without any table at hand
         expected = kbl_answers(kb, only=["risk"])
+        new["id"] = new.pop("name")
         assert system.run(knowing(str(learned)), list(expected), {"data": new}) == expected
 
 

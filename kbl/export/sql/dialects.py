@@ -24,6 +24,8 @@ class Dialect:
     integer_bits: int
     decimal_digits: int
     name_bytes: int = 1000
+    most_unfolded: int = 2000
+    """A database copies a view into each of its uses, so planning can take time exponential in their depth."""
 
     def literal(self, value: Value) -> exp.Expr:
         if value is ANY:
@@ -62,7 +64,7 @@ class Dialect:
 DIALECTS = {
     dialect.name: dialect
     for dialect in [
-        Dialect("sqlite", "SQLite", integer_bits=64, decimal_digits=15),
+        Dialect("sqlite", "SQLite", integer_bits=64, decimal_digits=15, most_unfolded=20_000),
         Dialect("duckdb", "DuckDB", integer_bits=127, decimal_digits=37),
         Dialect("postgres", "PostgreSQL", integer_bits=400_000, decimal_digits=16_383, name_bytes=63),
         Dialect("spark", "Spark", integer_bits=127, decimal_digits=37),

@@ -21,14 +21,12 @@ from kbl.logic.formulas import Pred
 from kbl.store.state import State
 
 _TYPES = {Kind.TEXT: " TEXT", Kind.INTEGER: " BIGINT", Kind.DECIMAL: " DECIMAL", Kind.NUMBER: " DECIMAL"}
-_MOST_UNFOLDED = 2000
-"""A database copies a view into each of its uses, so planning can take time exponential in their depth."""
 _EXACT_SPARK = "SET spark.sql.ansi.enabled = true;\nSET spark.sql.decimalOperations.allowPrecisionLoss = false;"
 
 
 def to_sql(state: State, dialect_name: str) -> str:
     dialect, layout = DIALECTS[dialect_name], Layout(state)
-    program = self_supplied(flatten(state, layout.may_have_rows))
+    program = self_supplied(flatten(state), layout.may_have_rows)
     views = Views(state, layout, program, dialect)
     statements, refused = _statements(program, views, dialect)
     needed = upstream(program, program.wanted)
@@ -91,9 +89,9 @@ def _statements(
                     raise Inexpressible("mutual recursion", "let one predicate call only itself")
                 called = [goal.pred for rule in rules for goal in rule.readings if goal.pred not in preds]
                 unfolded[preds[0]] = 0 if preds[0] in views.in_place else 1 + sum(map(unfolded.__getitem__, called))
-                if unfolded[preds[0]] > _MOST_UNFOLDED:
+                if unfolded[preds[0]] > dialect.most_unfolded:
                     hint = "export the lower rules alone, store their views as tables, and declare those @input"
-                    raise Inexpressible(f"a query that unfolds into more than {_MOST_UNFOLDED:,} views", hint)
+                    raise Inexpressible(f"a query that unfolds into more than {dialect.most_unfolded:,} views", hint)
                 if query := views.query(pred := preds[0]):
                     quoted = [_comment(as_written(rule.source)) for rule in rules if rule.source]
                     statements[pred] = "\n".join(

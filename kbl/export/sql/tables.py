@@ -58,7 +58,8 @@ class Layout:
 
     def _add_attribute_tables(self) -> None:
         state = self._state
-        keys = {file.name: file.key for file in state.history.followed if isinstance(file, TableFile)}
+        files = {file.name for file in state.history.followed if isinstance(file, TableFile)}
+        keys = {table.name: table.key for table in state.vocabulary.tables}
         named = {table.name: dict(table.columns) for table in state.vocabulary.tables if table.name}
         owned = {column for columns in named.values() for column in columns}
         for table in state.vocabulary.tables:
@@ -74,7 +75,7 @@ class Layout:
             readings = {Pred(column, 2): Reading(own, (key, column)) for column in columns}
             for pred, reading in (readings | ({own.pred: Reading(own, (key,))} if name else {})).items():
                 self._readings.setdefault(pred, []).append(reading)
-                if name and name not in keys:
+                if name and name not in files:
                     self._fileless.add(pred)
 
     def readings(self, pred: Pred) -> list[Reading]:
