@@ -21,8 +21,8 @@ from kbl.logic.truth import Truth
 from kbl.store.arguments import path_of
 from kbl.store.draft import Draft
 from kbl.store.raised import RAISED
-from kbl.store.saving import write_atomically
 from kbl.store.state import State
+from kbl.store.writing import write_atomically
 from kbl.syntax.parser import parse_query, parse_statements
 from kbl.tables.text import read_text
 

@@ -153,8 +153,9 @@ class Undecided:
         with program.lock:
             key = "instances", rule, id(rule.source)
             if key not in program.memo:
-                pred = program.memo[key] = helper_pred("instance", len(rule.args) + len(names))
+                pred = helper_pred("instance", len(rule.args) + len(names))
                 program.definitions.add([CoreRule(pred, (*rule.args, *names), rule.body, rule.source)])
+                program.memo[key] = pred
             pred = program.memo[key]
             given = bound if program.modes.can_call(pred, bound) else tuple(range(len(rule.args)))
         for i in bound:

@@ -15,7 +15,7 @@ from kbl.logic.learned import Learned
 from kbl.logic.wording import counted
 from kbl.shell.options import UsageError, suggestion
 from kbl.shell.session import Session
-from kbl.store.saving import refuse_guess, write_atomically
+from kbl.store.writing import refuse_guess, write_atomically
 from kbl.tables.text import read_text
 
 Target = Annotated[str, "the column or predicate to learn; for ebg, the example"]

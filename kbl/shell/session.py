@@ -50,7 +50,7 @@ class Session:
         return path
 
     def write(self, path: Path, text: str) -> None:
-        store.saving.write_atomically(self.destination(path), [text])
+        store.writing.write_atomically(self.destination(path), [text])
         self.console.note(f"wrote {path}")
 
     def write_picture(self, graph: Graph, path: Path) -> None:

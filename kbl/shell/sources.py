@@ -14,7 +14,7 @@ from kbl.shell.calling import DONE, FAULTY, attempt
 from kbl.shell.listing import json_text
 from kbl.shell.options import UsageError
 from kbl.shell.session import Files, Key, Session
-from kbl.store.saving import refuse_guess, write_atomically
+from kbl.store.writing import refuse_guess, write_atomically
 from kbl.syntax.parser import parse_statements
 from kbl.tables.reading import TABLE_SUFFIXES
 from kbl.tables.text import read_text

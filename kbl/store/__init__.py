@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from kbl.store import reloading as reloading
     from kbl.store import retracting as retracting
     from kbl.store import saving as saving
+    from kbl.store import writing as writing
 else:
     __getattr__ = on_first_use(
-        __name__, "callbacks", "edits", "lessons", "records", "reloading", "retracting", "saving"
+        __name__, "callbacks", "edits", "lessons", "records", "reloading", "retracting", "saving", "writing"
     )

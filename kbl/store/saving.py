@@ -2,33 +2,26 @@
 
 from __future__ import annotations
 
-import os
 import re
-import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import NoReturn
 
 from kbl.logic import statements as st
-from kbl.logic.errors import Diagnostic, InputError
-from kbl.store.arguments import not_unicode
+from kbl.logic.errors import InputError
 from kbl.store.edits import retracted, told
 from kbl.store.history import stamp_of
 from kbl.store.loading import load_roots, real_path, roots_for
 from kbl.store.reloading import blank
 from kbl.store.state import State
 from kbl.store.timeline import Timeline
+from kbl.store.writing import refuse_guess, write_atomically
 from kbl.syntax.grammar import terminal_pattern
 from kbl.syntax.lexer import Lexer
 from kbl.syntax.lexer import comments as comment_pattern
 from kbl.tables.reading import TABLE_SUFFIXES
 from kbl.tables.text import read_text
-
-_DESCRIPTORS = Path("/proc/self/fd")
 
 
 def save(timeline: Timeline, path: Path) -> None:
@@ -85,43 +78,3 @@ def _comments(text: str) -> deque[tuple[int, str]]:
     )
     spans = (mark.span() for mark in marks if mark["comment"])
     return deque((lexer.place(start).line, lexer.source.text[start:end].rstrip()) for start, end in spans)
-
-
-def refuse_guess(warning: Diagnostic) -> NoReturn:
-    """For a file that is read in order to be written again, where a wrong guess at its encoding would be for good."""
-    raise InputError(replace(warning, severity="error"))
-
-
-def write_atomically(path: Path, pieces: Iterable[str]) -> None:
-    """Whatever happens, the file is afterwards the old one or the new one, whole. It keeps its mode and its links."""
-    target = real_path(path)
-    try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise OSError(0, "it is read-only" if target.is_file() else "it is not an ordinary file")
-        draft = target.with_name(f".kbl-{os.urandom(8).hex()}")
-        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
-        try:
-            with open(_create(draft, mode), "w", encoding="utf-8", newline="\n") as file:
-                file.writelines(pieces)
-                file.flush()
-                os.fsync(descriptor := file.fileno())
-                if not draft.exists():  # with a `src_dir_fd`, the link is to the file and not to its entry in /proc
-                    os.link(_DESCRIPTORS / str(descriptor), draft, src_dir_fd=descriptor)
-            if target.exists():
-                draft.chmod(mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except UnicodeEncodeError as error:
-        raise not_unicode(error, str(path)) from None
-    except OSError as error:
-        message = f"cannot write {path}: {error.strerror}"
-        raise InputError.of("unwritable", message, hint="the file is unchanged; choose another path") from None
-
-
-def _create(draft: Path, mode: int) -> int:
-    """Where the system allows, the file has no name until it is whole, so that a killed process leaves nothing."""
-    if hasattr(os, "O_TMPFILE") and _DESCRIPTORS.is_dir():
-        with suppress(OSError):
-            return os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, mode)
-    return os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY | getattr(os, "O_BINARY", 0), mode)

@@ -3,6 +3,7 @@ import signal
 import stat
 import subprocess
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -223,3 +224,29 @@ def test_a_saved_call_to_python_is_an_error_until_it_is_registered(write, over_i
     kb.reload()
     assert list(kb.query("index(?x, ?i) ∧ big(?x)")) == [{"x": "ann", "i": [20]}]
     assert Path(path).read_text(encoding="utf-8").count("@function bmi/2") == 1
+
+
+def test_a_kill_at_any_moment_of_writing_leaves_the_old_file_or_the_new(write):
+    script = """import itertools, os, pathlib, sys, kbl
+kb, path = kbl.KnowledgeBase(), pathlib.Path("all.kb")
+kb.tell("new(1)."); kb.save(path)
+def kill(frame, *_):
+    if frame.f_code.co_name == "write_atomically" and next(moments) == last: os.kill(os.getpid(), 9)
+for last in itertools.count():
+    path.write_text("old(1).")
+    if not os.fork():
+        moments = itertools.count(); sys.setprofile(kill); kb.save(path); os._exit(0)
+    status = os.wait()[1]
+    print(path.read_text().strip())
+    if not status: break"""
+    found = subprocess.check_output([sys.executable, "-u", "-c", script], text=True).split()
+    assert len(found) > 10
+    assert [text for text, _ in groupby(found)] == ["old(1).", "new(1)."]
+
+
+def test_save_keeps_the_owner_where_it_may(told, write):
+    path = write("all.kb", "")
+    owner = (1234, 4321) if os.geteuid() == 0 else (os.geteuid(), max(os.getgroups(), default=os.getegid()))
+    os.chown(path, *owner)
+    told("p(1).").save(path)
+    assert (path.stat().st_uid, path.stat().st_gid) == owner

@@ -146,3 +146,11 @@ def test_a_count_imports_no_other_feature():
     assert count == "2"
     assert [name for name in imported if name.startswith("kbl.explain.")] == ["kbl.explain.answers"]
     assert {"json", "kbl.learn", "kbl.render", "kbl.store.saving"}.isdisjoint(imported)
+
+
+def test_a_file_whose_encoding_is_a_guess_is_not_rewritten(kbl):
+    Path("old.kb").write_bytes(before := "size( 'größe' ).\n".encode("latin-1"))
+    for words in (["fmt"], ["learn", "id3", "insurance.csv", "--target", "保险类别", "--into"]):
+        status, _, err = kbl(*words, "old.kb")
+        assert (status, Path("old.kb").read_bytes()) == (1, before)
+        assert "guessed-encoding" in err
