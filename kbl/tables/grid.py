@@ -153,12 +153,20 @@ def assemble(source: Source, heading: Heading, columns: Sequence[Column], lines:
 def _notice_repeated_header(table: Table) -> None:
     """As is left when files are joined."""
     columns = table.columns
-    if len(columns) > 1 and all(column.form == "spelled" and column.name in column.values for column in columns):
-        rows = (set(column.rows_with([column.values.index(column.name)])) for column in columns)
-        if repeats := set.intersection(*rows):
-            place = Place(table.source, int(table.lines[min(repeats)]))
+    worded = [column for column in columns if read_number(column.name, ".") is None]
+    if len(columns) < 2 or not worded or not all(c.form == "spelled" and c.name in c.values for c in worded):
+        return
+    for row in worded[0].rows_with([worded[0].values.index(worded[0].name)]):
+        if all(_holds_its_name(column, row) for column in columns):
+            place = Place(table.source, int(table.lines[row]))
             message = f"row {place.line} repeats the header"
             table.diagnostics.append(Diagnostic("repeated-header", place, message, "delete it"))
+            return
+
+
+def _holds_its_name(column: Column, row: int) -> bool:
+    name = column.name if column.form == "spelled" else read_number(column.name, ".")
+    return bool(column.codes[row] >= 0 and column.values[column.codes[row]] == name)
 
 
 def require_distinct(names: Sequence[str], place: Place) -> None:

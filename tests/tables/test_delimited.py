@@ -68,6 +68,7 @@ def test_a_row_that_is_only_called_total_stays(read, remarks):
         ('a,"b" c\n1,2\n', "bad-quotes", 1, "row 1"),
         ("a,b,a\n1,2,3\n", "duplicate-column", 1, "row 1, column 3: the name 'a' is also that of column 1"),
         ("a,b\nx,y\na,b\n", "repeated-header", 3, "row 3"),
+        ("shop,2024\nx,1\nshop,2024\n", "repeated-header", 3, "row 3"),
         ("", "empty-table", 0, "empty"),
         ("\n ,\n", "empty-table", 0, "empty"),
     ],
