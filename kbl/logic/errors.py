@@ -11,8 +11,8 @@ from kbl.logic.immutable import immutable
 class Source:
     """A file, or text given directly."""
 
-    def __init__(self, name: str, text: str = "") -> None:
-        self.name, self.text = name, text
+    def __init__(self, name: str, text: str = "", first_line: int = 1) -> None:
+        self.name, self.text, self.first_line = name, text, first_line
         self.is_prolog = name.lower().endswith(".pl")
 
     def __repr__(self) -> str:
@@ -23,7 +23,8 @@ class Source:
         return self.text.split("\n")
 
     def line(self, number: int) -> str:
-        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
+        index = number - self.first_line
+        return self._lines[index] if 0 <= index < len(self._lines) else ""
 
 
 class Place(NamedTuple):

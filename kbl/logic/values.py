@@ -7,6 +7,7 @@ import decimal
 import numbers
 import unicodedata
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any
 
 from kbl.logic.errors import InputError
@@ -15,6 +16,7 @@ from kbl.logic.terms import ANY, NIL, Compound, Number, Row, Value, is_number, m
 
 EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 ROUNDED = decimal.Context(prec=28)
+_TOO_LONG = f"a number may have at most {MAX_DIGITS:,} digits"
 
 
 def canonical_number(number: Decimal) -> Number:
@@ -22,7 +24,7 @@ def canonical_number(number: Decimal) -> Number:
     if not number.is_finite():
         raise ArithmeticError(f"{number} is not a finite number")
     if abs(number.adjusted()) > MAX_DIGITS and number:
-        raise OverflowError(f"a number may have at most {MAX_DIGITS:,} digits")
+        raise OverflowError(_TOO_LONG)
     return int(number) if number == number.to_integral_value() else EXACT.normalize(number)
 
 
@@ -33,7 +35,7 @@ def parse_number(text: str) -> Number:
 def from_python(thing: object) -> Value:
     if type(thing) is str:
         return thing if thing.isascii() else unicodedata.normalize("NFC", thing)
-    if type(thing) is int:
+    if type(thing) is int and thing.bit_length() < MAX_DIGITS:
         return thing
     if type(thing) is Compound and thing.ground:
         if not set(map(type, thing.args)) <= {str, int, Decimal, Compound}:
@@ -42,8 +44,12 @@ def from_python(thing: object) -> Value:
         return thing
     if isinstance(thing, bool):
         return "true" if thing else "false"
+    if type(thing).__module__ == "numpy" and hasattr(thing, "tolist"):
+        return from_python(_from_numpy(thing))
     if isinstance(thing, numbers.Integral):
-        return int(thing)
+        if (whole := int(thing)).bit_length() > MAX_DIGITS and abs(whole) >= 10 ** (MAX_DIGITS + 1):
+            raise InputError.of("bad-value", _TOO_LONG)
+        return whole
     if isinstance(thing, numbers.Rational):
         return canonical_number(ROUNDED.divide(int(thing.numerator), int(thing.denominator)))
     if isinstance(thing, Decimal | numbers.Real):
@@ -60,11 +66,18 @@ def from_python(thing: object) -> Value:
             raise InputError.of("bad-value", "this list nests too deep, or holds itself") from None
     if isinstance(thing, datetime.date | datetime.time) and thing == thing:  # pandas' NaT is a date too
         return thing.isoformat()
-    if type(thing).__module__ == "numpy" and hasattr(thing, "tolist"):
-        return from_python(thing.tolist())
     raise InputError.of(
         "bad-value", f"{thing!r} is not a value", hint="pass text, a number, a boolean, a date or a list of these"
     )
+
+
+def _from_numpy(thing: Any) -> object:
+    kind, spelling = thing.dtype.kind, thing.dtype.name
+    if kind in "Mm" and spelling.endswith(("[ns]", "[ps]", "[fs]", "[as]")):  # these would turn into bare integers
+        thing = thing.astype(spelling.partition("[")[0] + "[us]")
+    if kind == "f":  # a float32 is the decimal that it prints as
+        return list(thing) if thing.ndim else Decimal(str(thing))
+    return thing.tolist()
 
 
 def compound(name: str, *args: object) -> Value:
@@ -111,7 +124,9 @@ def row_key(row: Row) -> list[tuple[Any, ...]]:
 
 
 def sorted_rows(rows: Any) -> list[Row]:
+    rows = list(rows)
     try:
-        return sorted(rows)
+        # Values compare quicker than rows do, and rows that are nearly in order need few comparisons.
+        return sorted(sorted(rows, key=itemgetter(0)) if len(rows) > 1000 else rows)
     except TypeError:  # a column mixes kinds of value
         return sorted(rows, key=row_key)

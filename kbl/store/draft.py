@@ -105,9 +105,8 @@ class Draft:
         self._begin_edit(statement)
         del self.written[statement]
         if isinstance(statement, DECLARATIONS):
-            bare = Vocabulary(functions=self.vocabulary.functions, tests=self.vocabulary.tests)
             left = [other for other in self.written if isinstance(other, DECLARATIONS)]
-            self.vocabulary = reduce(Vocabulary.declaring, left, bare)
+            self.vocabulary = reduce(Vocabulary.declaring, left, self.vocabulary.undeclared())
 
     def _begin_edit(self, statement: st.Statement) -> None:
         if self._fixed_rules and isinstance(statement, st.Rule):

@@ -32,9 +32,9 @@ def roots_for(paths: Iterable[str | os.PathLike[str]], key: str | None = None) -
     return [Root(_reading(st.Include(os.fspath(path)), key), Path(), Path.cwd()) for path in paths]
 
 
-def load_text(draft: Draft, text: str, name: str = "<text>", folder: Path | None = None) -> None:
+def load_text(draft: Draft, text: str, name: str = "<text>", folder: Path | None = None, first_line: int = 1) -> None:
     """Text that is given directly. Its paths are relative to `folder`; with none, it cannot read files."""
-    parsed = parse(text, name)
+    parsed = parse(text, name, first_line=first_line)
     draft.diagnostics += parsed.diagnostics
     add_statements(draft, parsed.statements, folder)
 

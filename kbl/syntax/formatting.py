@@ -15,6 +15,7 @@ _INDENT = "    "
 _CONNECTIVES = {"_AND": "∧", "_COMMA": "∧", "_OR": "∨", "_BAR": "∨", "IMPLIES": "→", "IF": "←", "NOT": "¬"}
 _STRING = r"""'[^'\\]*+'|"[^"\\]*+\""""
 _PLAIN_ARGUMENTS = re.compile(rf"(?:(?:\w++\(|\[)*+(?:-?\d[\d.]*+|\w++|{_STRING})[)\]]*+(?:, ?|$))++")
+_QUOTED = re.compile(f"{_STRING}|[“”][^“”]*+[“”]")
 _BETWEEN_COMMAS = re.compile(rf"(?:[^,'\"]++|{_STRING})++")
 
 
@@ -40,11 +41,15 @@ def format_text(text: str, name: str = "<text>", prolog: bool = False) -> str:
 def _plain_fact(lexer: Lexer) -> tuple[str, int] | None:
     """Large files are mostly these, and they need no tokens."""
     fact = flat_fact(lexer.prolog).match(lexer.text, lexer.offset)
-    if not fact or not _PLAIN_ARGUMENTS.fullmatch(arguments := fact[2]):
+    if not fact or (not fact[3] and "\n" not in fact[4]):
         return None
-    if not fact[3] and "\n" not in fact[4]:
-        return None
-    if ("'" in arguments or '"' in arguments) and not lexer.source.text.startswith(arguments, fact.start(2)):
+    arguments = fact[2]
+    if strings := _QUOTED.findall(arguments):
+        if strings != _QUOTED.findall(lexer.source.text, *fact.span(2)):  # they hold full-width forms
+            return None
+        if "'" not in arguments and '"' not in arguments and arguments.isprintable():
+            arguments = arguments.replace("“", '"').replace("”", '"')
+    if not _PLAIN_ARGUMENTS.fullmatch(arguments):
         return None
     if "not(" in fact[0] or "-" in fact[1]:
         return None

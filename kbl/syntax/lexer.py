@@ -71,11 +71,11 @@ def continuation() -> re.Pattern[str]:
 
 
 class Lexer:
-    def __init__(self, text: str, name: str = "<text>", prolog: bool = False) -> None:
+    def __init__(self, text: str, name: str = "<text>", prolog: bool = False, first_line: int = 1) -> None:
         text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        self.source, self.prolog = Source(name, unicodedata.normalize("NFC", text)), prolog
+        self.source, self.prolog = Source(name, unicodedata.normalize("NFC", text), first_line), prolog
         self.text, self.offset = ascii_forms(self.source.text), 0
-        self._counted, self._line, self._line_start = 0, 1, 0
+        self._counted, self._line, self._line_start = 0, first_line, 0
 
     def place(self, start: int, length: int = 1) -> Place:
         # Places are asked for near one another, so counting lines from the last one costs little.

@@ -103,6 +103,8 @@ def _stray(lexer: Lexer, tokens: list[Token], position: int) -> Reason:
         return token, "syntax", "a rule runs one way", "write one rule with → for each direction"
     if mark in "∀∃":
         return token, "syntax", f"{mark} needs a variable", f"write it as in {mark}x (…)"
+    if mark == "\x1b":
+        return token, "syntax", "this is a terminal's colour code", "save the text without colours"
     shown = mark if mark.isprintable() else f"U+{ord(mark):04X} {unicodedata.name(mark, '')}".rstrip()
     return token, "syntax", f"{shown} has no meaning here", f"remove it, or write {_whole_word(lexer, token)} in quotes"
 

@@ -55,22 +55,19 @@ class _Reader:
                 self._forgotten_and(above, [], "the next one is indented under it", stopped=False)
             elif line_ends.arrow_of(above) not in ("IF", "NECK") and (facts := flat.read()):
                 self._parsed.statements.extend(facts)
-            elif self._by_shape(above):
-                pass
-            elif (scanned := lexer.statement()).tokens:
+            elif not self._by_shape(above) and (scanned := lexer.statement()).tokens:
                 self._statement(*scanned, above)
         return self._parsed
 
     def _by_shape(self, above: list[Token]) -> bool:
+        """Whether any clauses could be read so."""
         if self._shapes is None:
             return False
         statements, unfinished = self._shapes.read(line_ends.arrow_of(above) if above else None)
         self._parsed.statements.extend(statements)
         if statements and unfinished is not None:
-            self._above, self._above_from = (
-                self._lexer.statement_at(unfinished).tokens,
-                len(self._parsed.statements) - 1,
-            )
+            self._above = self._lexer.statement_at(unfinished).tokens
+            self._above_from = len(self._parsed.statements) - 1
         return bool(statements)
 
     def _statement(self, tokens: list[Token], stopped: bool, above: list[Token]) -> None:
@@ -113,14 +110,14 @@ def _probe(text: str, prolog: bool) -> list[Statement]:
     return [] if parsed.diagnostics else parsed.statements
 
 
-def parse(text: str, name: str = "<text>", prolog: bool = False) -> Parsed:
+def parse(text: str, name: str = "<text>", prolog: bool = False, first_line: int = 1) -> Parsed:
     with collector_paused():
-        return _Reader(Lexer(text, name, prolog), by_shape=len(text) > _SHORT).read()
+        return _Reader(Lexer(text, name, prolog, first_line), by_shape=len(text) > _SHORT).read()
 
 
-def parse_statements(text: str, name: str = "<text>", prolog: bool = False) -> list[Statement]:
+def parse_statements(text: str, name: str = "<text>", prolog: bool = False, first_line: int = 1) -> list[Statement]:
     """Like `parse`, but raises if anything is wrong."""
-    parsed = parse(text, name, prolog)
+    parsed = parse(text, name, prolog, first_line)
     raise_errors(parsed.diagnostics)
     return parsed.statements
 

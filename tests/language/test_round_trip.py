@@ -5,6 +5,7 @@ from collections import Counter
 from decimal import Decimal
 from unittest import mock
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
@@ -13,7 +14,7 @@ import kbl
 from kbl.logic import statements as st
 from kbl.logic.formulas import SET, Atom, Compare, Exists, ForAll, Not, conjoin, disjoin
 from kbl.logic.terms import Aggregate, Call, Compound, Var, make_list
-from kbl.logic.values import canonical_number
+from kbl.logic.values import canonical_number, from_python
 from kbl.syntax.flat_facts import FlatFacts
 from kbl.syntax.formatting import format_text
 from kbl.syntax.highlight import KblLexer
@@ -130,6 +131,8 @@ CLAUSES = [
     "q ( X ) :- e ( X , [ Y | _ ] ) , \\+ ( Y = - 1 ; Y is 2 * - X )",
     "(∀x) ( q ( x ) → r ( 2024 / 1 / 15 , x ) )",
     "q ( ?x ) ?",
+    "边（甲，“乙”，“丙，”）",
+    "边(甲,“乙”)",
     "@input s / 1",
     ":- dynamic t / 1 .",
     "or",
@@ -250,3 +253,30 @@ def test_a_value_of_any_depth_is_saved_and_read_back(wrapped, tmp_path):
     kb.tell(f"deep({value}) → found")
     kb.save(tmp_path / "deep.kb")
     assert kbl.load(tmp_path / "deep.kb").ask(f"found ∧ deep({value})")
+
+
+@pytest.mark.parametrize("clause", ["∀x (p(x) ∧ ∃x q(x) → r(x))", "@example ∀人 (p(人) ∧ ¬∃人 q(人) → r(人))"])
+def test_a_name_that_is_bound_twice_reads_back(clause):
+    (statement,) = parse_statements(clause)
+    assert parse_statements(str(statement)) == [statement]
+
+
+@settings(max_examples=50)
+@given(some.builds(st.Rule, several(formulas, 2).map(conjoin), several(heads)))
+def test_a_learnt_rule_prints_as_any_other(rule):
+    assert str(rule.learnt_by(st.Origin("id3"))) == str(rule)
+
+
+def test_places_count_from_the_first_line():
+    (problem,) = parse("p(a).\nq(b", first_line=70).diagnostics
+    assert (problem.place.line, problem.place.excerpt()[0]) == (71, "q(b")
+
+
+def test_python_values_enter_as_what_can_be_saved():
+    assert from_python(np.datetime64("2024-01-02T03:04:05", "ns")) == "2024-01-02T03:04:05"
+    assert from_python(np.array([0.1], "float32")) is make_list([Decimal("0.1")])
+    endless = []
+    endless.append(endless)
+    for thing in (10**200_000, np.timedelta64(5, "ns"), endless):
+        with pytest.raises(kbl.InputError):
+            from_python(thing)
