@@ -1,7 +1,7 @@
 """Rewrites one core rule into the rule for what is possibly true.
 
-A possible row may hold `ANY`. A variable that may do so is *soft*; the others are *firm*. The rewrite follows one
-order in which the rule could run, so that it knows which is which, but its result is again a plain conjunction.
+The rewrite follows one order in which the rule could run, so that it knows which variables are soft, but its result
+is again a plain conjunction.
 """
 
 from __future__ import annotations
@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING
 
 from kbl.analysis.choices import Choice
 from kbl.analysis.core import Absent, Apply, Arg, Build, CoreRule, Goal, Match, Reduce, Same, positions_bound
-from kbl.logic.builtins import COMPARISONS, ONE_OF, Builtin, forgiving, lenient
+from kbl.analysis.soft import SoftBody, is_any, not_any, unless_any
+from kbl.logic.builtins import Builtin, forgiving, lenient
+from kbl.logic.formulas import Pred
 from kbl.logic.terms import ANY, Compound, Var
 
 if TYPE_CHECKING:
@@ -22,41 +24,32 @@ ANYTHING = Builtin("anything", "generator", lambda: (ANY,))
 """In the rule that stands for what is not stated: this argument could be any value."""
 
 
-def is_any(arg: Arg) -> Same:
-    return Same((arg, ANY))
-
-
-def _not_any(arg: Arg) -> Apply:
-    return Apply((arg, ANY), None, COMPARISONS["≠"])
-
-
 @cache
 def _constructor(name: str) -> Builtin:
     return lenient(Builtin(name, "function", lambda *args: Compound(name, args)))
 
 
-def unless_any(soft: list[Arg], goals: list[Goal], otherwise: list[Goal]) -> list[Goal | Choice]:
-    """`goals` when none of the soft arguments is ANY, `otherwise` when one is."""
-    if not soft:
-        return list(goals)
-    return [Choice([[*map(_not_any, soft), *goals], *([is_any(arg), *otherwise] for arg in soft)])]
+class PossibleRule(SoftBody):
+    """`inputs` are the head positions that the caller fills, the `soft` ones perhaps with ANY, and gets back.
 
-
-class PossibleRule:
-    """`inputs` are the head positions that the caller fills, the `soft` ones perhaps with ANY, and gets back."""
+    After the rule's own arguments come the values to which it has narrowed the soft inputs down, if they are wanted.
+    """
 
     def __init__(self, rule: CoreRule, inputs: tuple[int, ...], soft: tuple[int, ...], program: ThreeValued) -> None:
-        self.body: list[Goal | Choice] = []
+        super().__init__()
         self._rule, self._program = rule, program
         self._faulty = program.is_faulty(rule)
-        self._current: dict[Var, Arg] = {}
-        self._soft: set[Arg] = {ANY}
-        self._serial = 0
         self._seen: list[tuple[Goal, list[Arg]]] = []
+        self._recursion = program.recursion(rule)
+        self._growing: set[Arg] = set()
+        self._loose_links: list[Arg] = []
+        """The soft values that the arguments of the recursive calls have had."""
 
         given = {position: self._target(rule.args[position], wild=position in soft) for position in inputs}
         self._translate()
-        self.args = tuple(given[i] if i in given else self._value(arg) for i, arg in enumerate(rule.args))
+        own = [given[i] if i in given else self._held_back(arg) for i, arg in enumerate(rule.args)]
+        narrowed = program.narrowed(rule.head, soft)
+        self.args = (*own, *(given[i] if self._recursion.growers else self._value(rule.args[i]) for i in narrowed))
         self.wild = {i for i, arg in enumerate(self.args) if arg in self._soft and i not in given}
 
     def _translate(self) -> None:
@@ -69,18 +62,26 @@ class PossibleRule:
             if ready or not self._assume_given(waiting):
                 waiting.remove(goal := min(ready or waiting, key=self._looseness))
                 self._goal(goal)
-        # A later goal may have pinned down a value that an earlier one saw as ANY.
+        if not (self._recursion.growers and self._loose_links):
+            self._look_again()
+        for goal in tests:
+            self._goal(goal)
+
+    def _look_again(self) -> None:
+        """A later goal may have pinned down a value that an earlier one saw as ANY."""
         for goal, values in self._seen:
-            if self._has_changed(goal, values) and (type(goal) is not Match or len(self._program.wild(goal.pred)) > 1):
+            if self._has_changed(goal, values) and (type(goal) is not Match or self._can_narrow(goal.pred)):
                 self._goal(goal)
         for goal, values in dict(self._seen).items():
             if type(goal) is Match and self._has_changed(goal, values):
                 self._match(goal, exactly=True)
-        for goal in tests:
-            self._goal(goal)
 
     def _has_changed(self, goal: Goal, values: list[Arg]) -> bool:
         return values != list(map(self._value, goal.terms))
+
+    def _can_narrow(self, pred: Pred) -> bool:
+        """Whether knowing one of its arguments can tell more about another."""
+        return len(self._program.wild(pred)) > 1 or (pred.arity > 1 and not self._program.modes.enumerable(pred))
 
     def _assume_given(self, waiting: list[Goal]) -> bool:
         """Take one more head variable to come from the caller, if there is one."""
@@ -98,43 +99,23 @@ class PossibleRule:
         bound = positions_bound(goal.args, self._current)
         return False, goal.variables.isdisjoint(self._current), not self._program.wild(goal.pred).issubset(bound)
 
-    def _value(self, arg: Arg) -> Arg:
-        return self._current.get(arg, arg) if type(arg) is Var else arg
-
-    def _fresh(self, soft: bool) -> Var:
-        self._serial += 1
-        var = Var(f"#p{self._serial}")
-        if soft:
-            self._soft.add(var)
-        return var
+    def _held_back(self, arg: Arg) -> Arg:
+        """Its value, but ANY for one that would grow for ever because the recursion has met a missing value."""
+        value = self._value(arg)
+        if arg not in self._growing or not self._loose_links:
+            return value
+        held = self._fresh(soft=True)
+        self.body += unless_any(self._loose_links, [Same((held, value))], [is_any(held)])
+        return held
 
     def _target(self, arg: Arg, wild: bool) -> Arg:
-        """What a goal that yields a value for `arg`, perhaps ANY if `wild`, should put in its place."""
-        if type(arg) is Var and arg not in self._current:
-            self._current[arg] = arg
-            if wild:
-                self._soft.add(arg)
-            return arg
-        known = self._value(arg)
-        if known not in self._soft and not wild:
-            return known
-        found = self._fresh(wild)
-        if type(known) is not Var and known is not ANY:
-            self.body.append(Apply((known, ANY), found, ONE_OF))
-        elif known not in self._soft:
-            self.body.append(Choice([[Same((found, known))], [is_any(found)]]))
-        elif not wild:
-            self.body += unless_any([known], [Same((found, known))], [])
-            self._current[arg] = found
-        else:
-            both = self._current[arg] = self._fresh(soft=True)
-            agree = [Same((found, known)), Same((both, known))]
-            self.body.append(
-                Choice([agree, [is_any(known), Same((both, found))], [is_any(found), Same((both, known))]])
-            )
+        found = super()._target(arg, wild)
+        if wild and any(arg in call.variables for call in self._recursion.calls):
+            self._loose_links.append(found)
         return found
 
     def _goal(self, goal: Goal) -> None:
+        self._growing.update(g.result for g in self._recursion.growers if g is goal and g.result not in self._current)
         match goal:
             case Match():
                 return self._match(goal)
@@ -163,7 +144,9 @@ class PossibleRule:
     def _match(self, goal: Match, exactly: bool = False) -> None:
         program, pred = self._program, goal.pred
         bound = positions_bound(goal.args, set(self._current))
-        soft = tuple(i for i in bound if self._value(goal.args[i]) in self._soft)
+        value_of = self._held_back if goal in self._recursion.calls else self._value
+        values = {i: value_of(goal.args[i]) for i in bound}
+        soft = tuple(i for i in bound if values[i] in self._soft)
         firm = [i for i in bound if i not in soft]
         inputs = program.inputs_for(pred, firm)
         if exactly or not program.modes.can_call(pred, tuple(firm)):
@@ -172,12 +155,25 @@ class PossibleRule:
             inputs = ()
         soft = tuple(i for i in soft if i in inputs)
         wild = program.wild(pred, inputs, soft)
-        args = [self._value(arg) if i in inputs else self._target(arg, i in wild) for i, arg in enumerate(goal.args)]
-        self.body.append(Match(program.possible(pred, inputs, soft), tuple(args)))
+        narrowed = {
+            i: self._narrowing(goal.args[i], values[i], position in wild)
+            for position, i in enumerate(program.narrowed(pred, soft), pred.arity)
+        }
+        args = [values[i] if i in inputs else self._target(arg, i in wild) for i, arg in enumerate(goal.args)]
+        self.body.append(Match(program.possible(pred, inputs, soft), (*args, *narrowed.values())))
         if (wild or inputs) and not exactly and not program.is_plain_column(pred):
             # A row with ANY only says that some value may do, so the value that it meets is checked afterwards.
-            met = [arg if i in wild or i in inputs else self._value(goal.args[i]) for i, arg in enumerate(args)]
+            met = [arg if i in wild else self._value(goal.args[i]) for i, arg in enumerate(args)]
             self._seen = [*self._seen, (goal, met)]
+
+    def _narrowing(self, arg: Arg, given: Arg, wild: bool) -> Arg:
+        """A target for what a callee makes of the value that it is given, which cannot disagree with that value."""
+        if self._recursion.growers:  # a value that is narrowed down could be built on for ever
+            return self._fresh(wild)
+        if self._value(arg) is not given:
+            return self._target(arg, wild)
+        found = self._current[arg] = self._fresh(wild)
+        return found
 
     def _apply(self, goal: Apply | Build, builtin: Builtin) -> None:
         args = tuple(map(self._value, goal.args))
@@ -189,7 +185,8 @@ class PossibleRule:
         whole = self._value(goal.result)
         if whole in self._soft:
             parts = tuple(self._target(arg, wild=True) for arg in goal.args)
-            self.body += unless_any([whole], [Build(parts, whole, goal.name)], [is_any(part) for part in parts])
+            exact: list[Goal] = [*map(not_any, parts), Build(parts, whole, goal.name)]  # it may run in either direction
+            self.body += unless_any([whole], exact, [is_any(part) for part in parts])
         elif type(whole) is not Var or goal.result in self._current:
             self.body.append(Build(tuple(self._target(arg, wild=False) for arg in goal.args), whole, goal.name))
         elif self._soft.isdisjoint(map(self._value, goal.args)):
@@ -209,4 +206,4 @@ class PossibleRule:
             return
         undecided = self._program.undecided_groups(goal)
         settled = unless_any(soft, [Absent(undecided, group), *exact], [is_any(result)])
-        self.body.append(Choice([settled, [*map(_not_any, soft), Match(undecided, group), is_any(result)]]))
+        self.body.append(Choice([settled, [*map(not_any, soft), Match(undecided, group), is_any(result)]]))

@@ -17,6 +17,7 @@ from kbl.analysis.core import (
     Absent,
     Apply,
     Arg,
+    Build,
     CoreRule,
     Goal,
     Match,
@@ -27,10 +28,13 @@ from kbl.analysis.core import (
     stated,
 )
 from kbl.analysis.definitions import Definitions
-from kbl.analysis.graph import Downstream
+from kbl.analysis.endless import Recursion, recursion_in
+from kbl.analysis.graph import Components, Downstream
 from kbl.analysis.lowering import unstated
 from kbl.analysis.modes import Modes
-from kbl.analysis.possible import ANYTHING, PossibleRule, unless_any
+from kbl.analysis.possible import ANYTHING, PossibleRule
+from kbl.analysis.regardless import regardless_rule
+from kbl.analysis.soft import unless_any
 from kbl.logic.builtins import forgiving
 from kbl.logic.formulas import Pred
 from kbl.logic.statements import Rule
@@ -69,6 +73,8 @@ class ThreeValued:
         self._unsettled: list[Call] = []
         self._settling: Call | None = None
         self._aggregated: dict[Pred, Reduce] = {}
+        self._regardless: dict[Pred, tuple[Pred, Positions]] = {}
+        self._components = Components(definitions)
 
     def _is_source(self, pred: Pred) -> bool:
         if pred in self._vocabulary.open or pred in self.doubts.gappy or pred in self._clashing:
@@ -88,20 +94,30 @@ class ThreeValued:
     def rules(self, pred: Pred) -> Sequence[CoreRule]:
         rules = self._rules.get(pred)
         if rules is None:
-            rules = self._undecided_rules(pred) if pred in self._aggregated else self._certain_rules(pred)
+            if pred in self._aggregated:
+                rules = self._undecided_rules(pred)
+            elif pred in self._regardless:
+                original, soft = self._regardless[pred]
+                rules = [replace(regardless_rule(r, soft, self), head=pred) for r in self._uncontradicted(original)]
+            else:
+                rules = self._certain_rules(pred)
             self._rules[pred] = rules
         return rules
 
     def _certain_rules(self, pred: Pred) -> Sequence[CoreRule]:
-        rules = self.definitions.rules(pred)
+        rules = self._uncontradicted(pred)
         if pred not in self.uncertain and pred not in self._closed:
             return rules
-        if pred in self._clashing:
-            rules = rules or [copy_rule(pred, stated(pred))]
-            rules = [replace(rule, body=(*rule.body, Absent(self._clashing[pred], rule.args))) for rule in rules]
-        return [replace(rule, body=tuple(g for goal in rule.body for g in self._certain(goal, rule))) for rule in rules]
+        return [replace(rule, body=tuple(g for goal in rule.body for g in self.certain(goal, rule))) for rule in rules]
 
-    def _certain(self, goal: Goal, rule: CoreRule) -> list[Goal]:
+    def _uncontradicted(self, pred: Pred) -> Sequence[CoreRule]:
+        rules = self.definitions.rules(pred)
+        if pred not in self._clashing:
+            return rules
+        rules = rules or [copy_rule(pred, stated(pred))]
+        return [replace(rule, body=(*rule.body, Absent(self._clashing[pred], rule.args))) for rule in rules]
+
+    def certain(self, goal: Goal, rule: CoreRule) -> list[Goal]:
         if isinstance(goal, Apply | Reduce) and self.is_faulty(rule):
             goal = replace(goal, builtin=forgiving(goal.builtin, False))
         if isinstance(goal, Reduce) and goal.pred in self.uncertain:
@@ -118,9 +134,19 @@ class ThreeValued:
         return [replace(goal, pred=self.possible(pred, inputs))]
 
     def not_certain(self, pred: Pred, args: tuple[Arg, ...], soft: list[Arg]) -> list[Goal | Choice]:
+        positions = tuple([i for i, arg in enumerate(args) if arg in soft])
+        firm = tuple([i for i, arg in enumerate(args) if arg is not None and arg not in soft])
+        if soft and not self.modes.can_call(pred, firm):
+            return [Absent(self.regardless(pred, positions), args)]
         if ANY in args:
             return []
         return unless_any(soft if self.definitions.rules(pred) else [], [Absent(pred, args)], [])
+
+    def regardless(self, pred: Pred, soft: Positions) -> Pred:
+        """The certain rows, for a caller who may put ANY at the `soft` positions to mean "for every value"."""
+        copy = pred.as_role("regardless" + ",".join(map(str, soft)))
+        self._regardless[copy] = pred, soft
+        return copy
 
     def undecided_groups(self, goal: Reduce) -> Pred:
         """The groups of an aggregate that have a row which is possible but not certain."""
@@ -148,7 +174,21 @@ class ThreeValued:
         if not soft and pred not in self.uncertain:
             return pred
         self.wild(pred, inputs, soft)
-        return pred.as_role("possible" + ",".join(f"{i}{'?' * (i in soft)}" for i in inputs))
+        role = "possible" + ",".join(f"{i}{'?' * (i in soft)}" for i in inputs)
+        return pred.as_role(role, pred.arity + len(self.narrowed(pred, soft)))
+
+    def narrowed(self, pred: Pred, soft: Positions) -> Positions:
+        """The soft inputs for which a possible copy has one more argument: the value that its rule needs there.
+
+        A predicate that can be listed has none, since its listing tells the same.
+        """
+        return () if self.modes.enumerable(pred) else soft
+
+    def recursion(self, rule: CoreRule) -> Recursion:
+        """By the heads that the user wrote, so that an explanation's copy of a rule ends where the rule does."""
+        if rule.source is None or not any(isinstance(goal, Apply | Build) for goal in rule.body):
+            return Recursion()
+        return recursion_in(rule, {own for head in rule.source.heads for own in self._components[head.pred].preds})
 
     def wild(self, pred: Pred, inputs: Positions = (), soft: Positions = ()) -> frozenset[int]:
         """The positions, other than `inputs`, at which a possible row may hold ANY: a least fixpoint."""

@@ -103,7 +103,8 @@ class Outcomes:
         with self.model.program.lock:
             three_valued = self.model.variant.three_valued
             possible = three_valued.possible(pred, tuple(sorted({*three_valued.inputs_for(pred, bound), *soft})), soft)
-        return _select(self.model.solve(possible, bound, seeds), bound, seeds, pred.arity)
+        rows = _select(self.model.solve(possible, bound, seeds), bound, seeds, possible.arity)
+        return rows if possible.arity == pred.arity else {row[: pred.arity] for row in rows}
 
     def view(self, pred: Pred) -> Outcomes:
         """What answers for `pred`: this object, or one in which the contradictions that it can meet are doubts."""

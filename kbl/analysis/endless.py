@@ -1,0 +1,34 @@
+"""Finds the values that a recursion would compute for ever, once a missing value lets it join with itself.
+
+`manager(x, y) ∧ level(y, n) → level(x, n + 1)` ends at the top of a firm. If the manager of the top is missing, it
+could be anyone, and every level is possible. The possible copy then says so at once, with ANY for `n + 1`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from kbl.analysis.core import Apply, Build, CoreRule, Match
+from kbl.logic.formulas import Pred
+
+_NEVER_GROWING = {"mod", "rem", "sign", "min", "max", "gcd"}
+
+
+class Recursion(NamedTuple):
+    calls: Sequence[Match] = ()
+    growers: Sequence[Apply | Build] = ()
+    """The goals that can compute ever new values, with no comparison to hold them back."""
+
+
+def _can_grow(goal: Apply | Build) -> bool:
+    return isinstance(goal, Build) or (goal.builtin.kind == "function" and goal.builtin.name not in _NEVER_GROWING)
+
+
+def recursion_in(rule: CoreRule, own: Container[Pred]) -> Recursion:
+    """`own` has the predicates of the rule's component."""
+    calls = [goal for goal in rule.readings if type(goal) is Match and goal.pred in own]
+    compared = {var for goal in rule.body if type(goal) is Apply and goal.builtin.ordering for var in goal.variables}
+    fed_back = set(rule.args).union(*(call.variables for call in calls)) if calls else set()
+    producers = [goal for goal in rule.body if isinstance(goal, Apply | Build) and goal.result in fed_back]
+    return Recursion(calls, [goal for goal in producers if _can_grow(goal) and compared.isdisjoint(goal.variables)])
