@@ -1,38 +1,42 @@
-"""Compares kbl with the referee and with clingo on one random program. For a long run:
+"""Compares kbl with the referee and with clingo on random programs, and prints how many of each kind it ran.
 
 python -m tests.engine.differential FIRST_SEED COUNT
+
+A seed fixes its program, queries and settings. With a COUNT of 1, a failure is shown in full.
 """
 
+import gc
 import itertools
 import random
-import re
 import sys
-from contextlib import ExitStack
+from collections import Counter
 from dataclasses import replace
-from unittest.mock import patch
 
 import kbl
+from tests.engine.forcing import EXECUTORS, forced, random_settings
 from tests.engine.random_programs import COLUMNS, OPEN, STORED, VALUES, atom_text, random_program
-from tests.engine.referee import NO, OTHER, UNKNOWN, YES, Referee
+from tests.engine.referee import NO, UNKNOWN, YES, Referee
+from tests.engine.replay import check_proof, loaded
 
 TRUTHS = {NO: kbl.Truth.NO, UNKNOWN: kbl.Truth.UNKNOWN, YES: kbl.Truth.YES}
-EXECUTORS = {"rows": float("inf"), "columns": 0.0, "switching": 4.0}
+
+KINDS = {
+    "two-valued, also on clingo": (62, {"with_clingo": True}),
+    "two-valued, also on clingo, updated": (18, {"with_clingo": True, "changes": 1}),
+    "caller-bound rules": (4, {"caller_bound": True}),
+    "faults": (4, {"faults": True}),
+    "unknowns": (7, {"unknowns": True}),
+    "unknowns, updated": (3, {"unknowns": True, "changes": 1}),
+    "unknowns and caller-bound rules": (2, {"unknowns": True, "caller_bound": True}),
+}
+"""Each with its share in a hundred. A program with unknowns costs several times as much as one without."""
+EXPLAINED = 0.1
+"""The share of programs in a long run whose proofs and missing facts are checked too."""
 
 
-def engine(executor, small=1):
-    """Makes tiny programs take the paths of large ones: demand, patched relations, incremental upkeep."""
-    stack = ExitStack()
-    stack.enter_context(patch("kbl.engine.fixpoint.BULK", EXECUTORS[executor]))
-    stack.enter_context(patch("kbl.engine.relations.SMALL", small))
-    stack.enter_context(patch("kbl.engine.model.SMALL", small))
-    stack.enter_context(patch("kbl.engine.model.HEAVY", 0))
-    return stack
-
-
-def loaded(text):
-    kb = kbl.KnowledgeBase()
-    kb.tell(text)
-    return kb
+def engine(executor):
+    """One executor, with demand, patched relations and upkeep however small the program."""
+    return forced({"BULK": EXECUTORS[executor], "SMALL": 1, "HEAVY": 0})
 
 
 def random_calls(program, rng, count):
@@ -46,14 +50,16 @@ def goal_text(name, pattern):
     return atom_text(name, [f"?x{i}" if value is None else value for i, value in enumerate(pattern)])
 
 
-def check_call(kb, referee, name, pattern, faults=False):
+def check_call(kb, referee, name, pattern, explained):
+    """Returns what sort of query it was."""
+    faults, sort = referee.program.faults, f"{'free' if set(pattern) == {None} else 'bound'} queries"
     goal, expected = goal_text(name, pattern), referee.table(name, pattern)
     undecided = {row for row, truth in expected.items() if truth == UNKNOWN}
     try:
         answers = kb.query(goal)
     except kbl.EvaluationError as error:
         assert faults and undecided and "division by zero" in str(error), f"{goal}: {error}"
-        return
+        return f"{sort}: error"
     assert not (faults and undecided), f"{goal} hides a division by zero"
 
     def row(answer):
@@ -61,55 +67,18 @@ def check_call(kb, referee, name, pattern, faults=False):
 
     assert {row(answer) for answer in answers} == {row for row, truth in expected.items() if truth == YES}, goal
     assert answers.truth is TRUTHS[max(expected.values())], goal
-    unknown = [row(answer) for answer, _ in answers.unknown]
-    assert all(missing for _, missing in answers.unknown), f"{goal} does not say what is missing"
+    unknown = answers.undecided
+    if explained:
+        unknown = [row(answer) for answer, _ in answers.unknown]
+        assert all(missing for _, missing in answers.unknown), f"{goal} does not say what is missing"
     assert undecided.issuperset(found for found in unknown if kbl.ANY not in found), goal
-    for row in undecided:
-        assert any(all(a is kbl.ANY or a == b for a, b in zip(found, row, strict=True)) for found in unknown), (
-            goal,
-            row,
-        )
+    for wanted in undecided:
+        assert any(_covers(found, wanted) for found in unknown), f"{goal} leaves out {wanted}"
+    return f"{sort}: {answers.truth}"
 
 
-def replay(step, program, referee, above=()):
-    """Checks a proof against the program's own rules and facts."""
-    assert step not in above, "a proof rests on itself"
-    atom = step.claim.name, step.claim.args
-    if step.kind == "fact":
-        assert atom in (program.denied if step.claim.denied else program.facts)
-        return
-    (name, terms), body = program.rules[int(step.rule.label[1:])]
-    binding = {var.name: value for var, value in step.binding.items()}
-    assert atom == (name, tuple(binding.get(term, term) for term in terms))
-    proved = [premise for premise in step.premises if premise.kind in ("fact", "rule")]
-    claims = {(premise.claim.name, premise.claim.args) for premise in proved if not premise.claim.denied}
-
-    def supported(condition):
-        if condition[0] == "atom":
-            return (condition[1], tuple(binding.get(term, term) for term in condition[2])) in claims
-        if condition[0] == "or":
-            return any(all(map(supported, branch)) for branch in condition[1:])
-        return referee.holds(condition, binding) == YES
-
-    assert all(map(supported, body)), f"{step.claim} does not follow from its premises"
-    for premise in proved:
-        replay(premise, program, referee, (*above, step))
-
-
-def check_proof(program, referee, rng):
-    """The proof replays, and is the same however the clauses are ordered."""
-    true = sorted(
-        atom
-        for atom, truth in referee.truth.items()
-        if truth == YES and atom not in program.facts and OTHER not in atom[1]
-    )
-    if true:
-        goal = atom_text(*rng.choice(true))
-        lines = program.text().splitlines()
-        explanations = [loaded("\n".join(order)).why(goal) for order in (lines, rng.sample(lines, len(lines)))]
-        for explanation in explanations:
-            replay(explanation.roots[0], program, referee)
-        assert len({re.sub(r"<text>:\d+", "", str(explanation)) for explanation in explanations}) == 1, goal
+def _covers(pattern, row):
+    return all(own is kbl.ANY or own == value for own, value in zip(pattern, row, strict=True))
 
 
 def clingo_model(program):
@@ -150,46 +119,53 @@ def change(kb, program, rng):
     return program
 
 
-def check_program(rng, executors=tuple(EXECUTORS), changes=0, with_clingo=False, **features):
+def check_program(rng, executors=tuple(EXECUTORS), changes=0, with_clingo=False, explained=True, **features):
+    """Returns how many queries of each sort it has checked."""
     program = random_program(rng, **features)
-    referee, calls = Referee(program), list(random_calls(program, rng, 4))
-    faults = features.get("faults", False)
-    try:
-        if with_clingo:
-            assert clingo_model(program) == {atom for atom, truth in referee.truth.items() if truth == YES}
-        for executor in executors:
-            with engine(executor, small=rng.choice([1, 1, 200])):
-                kb, current, judge = loaded(program.text(rng)), program, referee
+    referee, calls, asked = Referee(program), list(random_calls(program, rng, 3)), Counter()
+    for executor in executors:
+        settings, current, judge = random_settings(rng, executor), program, referee
+        try:
+            with forced(settings):
+                kb = loaded(program.text(rng, conditions=not explained))
                 for remaining in range(changes, -1, -1):
-                    for call in calls:
-                        check_call(kb, judge, *call, faults)
+                    if with_clingo:
+                        assert clingo_model(current) == {atom for atom, truth in judge.truth.items() if truth == YES}
+                    asked.update(check_call(kb, judge, *call, explained) for call in calls)
                     if remaining:
                         current = change(kb, current, rng)
                         judge = Referee(current)
-                check_proof(current, judge, rng)
-    except Exception as error:
-        error.add_note(program.text())
-        raise
+                if explained:
+                    check_proof(kb, current, judge, rng)
+        except Exception as error:
+            error.add_note(f"{settings}\n{current.text()}")
+            raise
+    return asked
+
+
+def check_seed(seed, tally):
+    rng = random.Random(seed)
+    (kind,) = rng.choices(list(KINDS), [share for share, _ in KINDS.values()])
+    executor, explained = rng.choice(list(EXECUTORS)), rng.random() < EXPLAINED
+    tally.update([f"programs: {kind}", f"programs on {executor}", *["programs with explanations"] * explained])
+    tally.update(check_program(rng, [executor], explained=explained, **KINDS[kind][1]))
 
 
 def long_run(first, count):
-    kinds = [
-        {"with_clingo": True},
-        {"with_clingo": True, "changes": 2},
-        {"unknowns": True},
-        {"unknowns": True, "changes": 1},
-    ]
-    kinds += [{"faults": True}, {"caller_bound": True}, {"caller_bound": True, "unknowns": True}]
-    failed = 0
-    for seed in range(first, first + count):
-        rng = random.Random(seed)
+    gc.set_threshold(50_000)
+    tally, failed = Counter(), 0
+    for done, seed in enumerate(range(first, first + count), 1):
         try:
-            check_program(rng, [rng.choice(list(EXECUTORS))], **kinds[seed % len(kinds)])
+            check_seed(seed, tally)
         except Exception as error:
+            if count == 1:
+                raise
             failed += 1
-            print(f"seed {seed} {kinds[seed % len(kinds)]}: {type(error).__name__} {str(error)[:200]}", flush=True)
-        if (seed - first) % 1000 == 999:
-            print(f"{seed - first + 1} programs, {failed} failed", flush=True)
+            print(f"seed {seed}: {type(error).__name__} {str(error)[:200]}", flush=True)
+        if done % 5000 == 0:
+            print(f"{done:,} programs so far", file=sys.stderr, flush=True)
+    for name, number in [*sorted(tally.items()), ("programs in all", count), ("failed", failed)]:
+        print(f"{number:>9,}  {name}")
     return failed
 
 

@@ -8,6 +8,7 @@ A term is a value, or a variable's name. A condition is a tuple that begins with
 
 import itertools
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 VALUES = (0, 1, 2, 3)
 STORED = {"e": 2, "f": 2, "u": 1, "t": 3}
@@ -24,15 +25,15 @@ class RandomProgram:
     facts: set = field(default_factory=set)
     denied: set = field(default_factory=set)
     unknowns: bool = False
+    faults: bool = False
 
-    def text(self, rng=None):
-        """As a .kb file; with `rng`, clauses and conditions are shuffled."""
-        lines = [
-            f"[r{n}] {conditions_text(body, rng)} → {atom_text(*head)}" for n, (head, body) in enumerate(self.rules)
-        ]
+    def text(self, rng=None, conditions=True):
+        """As a .kb file; with `rng`, the clauses are shuffled, and perhaps their conditions."""
+        bodies = [conditions_text(body, rng if conditions else None) for _, body in self.rules]
+        lines = [f"[r{n}] {bodies[n]} → {atom_text(*head)}" for n, (head, _) in enumerate(self.rules)]
         lines += [atom_text(*fact) + "." for fact in sorted(self.facts)]
         lines += ["¬" + atom_text(*fact) + "." for fact in sorted(self.denied)]
-        lines += [f"@input {name}/{arity}" for name, arity in self.arities.items()]
+        lines.append("@input " + ", ".join(f"{name}/{arity}" for name, arity in self.arities.items()))
         if self.unknowns:
             lines += ["@open o/1, w/2", "@columns row(c: number, d: number)"]
         return "\n".join(rng.sample(lines, len(lines)) if rng else lines)
@@ -46,6 +47,7 @@ class RandomProgram:
         return "\n".join(lines)
 
 
+@lru_cache(maxsize=4096)
 def variables_of(condition):
     """Those that are not local to it."""
     match condition:
@@ -61,7 +63,7 @@ def variables_of(condition):
             found = set().union(*map(variables_of, left + right))
         case (*first, local, conditions):
             found = set(first[1:2]).union(*map(variables_of, conditions)) - set(local)
-    return {term for term in found if isinstance(term, str)}
+    return frozenset(term for term in found if isinstance(term, str))
 
 
 def atom_text(name, terms):
@@ -114,12 +116,13 @@ def _asp_body(conditions, lines, helpers):
             case ("not", _, inner):
                 shared = sorted(variables_of(condition))
                 helper = _asp_atom(f"h{next(helpers)}", shared)
-                guarded = [("in", name, VALUES) for name in shared] + inner
-                lines.append(f"{helper} :- {_asp_body(guarded, lines, helpers)}.")
+                for way in _ways([*(("in", name, VALUES) for name in shared), *inner]):
+                    lines.append(f"{helper} :- {_asp_body(way, lines, helpers)}.")
                 parts.append(f"not {helper}")
             case ("agg", variable, function, local, inner):
                 terms, total = ",".join(local if function == "sum" else local[:1]).upper(), f"N{next(helpers)}"
-                parts.append(f"{total} = #{function}{{{terms} : {_asp_body(inner, lines, helpers)}}}")
+                members = "; ".join(f"{terms} : {_asp_body(way, lines, helpers)}" for way in _ways(inner))
+                parts.append(f"{total} = #{function}{{{members}}}")
                 parts.append(f"{variable.upper()} = {total} \\ 4")
     return ", ".join(parts)
 
@@ -128,10 +131,11 @@ class _Generator:
     def __init__(self, rng, unknowns, faults, caller_bound):
         self.rng, self.faults = rng, faults
         self.names = (f"v{number}" for number in itertools.count())
-        program = self.program = RandomProgram(STORED | (OPEN | COLUMNS if unknowns else {}), unknowns=unknowns)
+        stored = STORED | (OPEN | COLUMNS if unknowns else {})
+        program = self.program = RandomProgram(stored, unknowns=unknowns, faults=faults)
         program.levels = dict.fromkeys(program.arities, -1)
         for name, arity in program.arities.items():
-            self.add_facts(name, arity, rng.choice([0, 2, 4, 4, 7]))
+            self.add_facts(name, arity, rng.choice([0, 3, 4, 6, 6, 9] if name in STORED else [0, 2, 3, 4]))
         derived = [f"p{number}" for number in range(rng.randint(1, 5))]
         for name in derived:
             program.arities[name], program.levels[name] = rng.choice([0, 1, 1, 2, 2, 2, 3]), rng.randint(0, 2)
@@ -139,7 +143,10 @@ class _Generator:
                 program.caller_bound.add(name)
             self.add_facts(name, program.arities[name], rng.choice([0, 0, 0, 1]))
         for name in derived:
-            program.rules += [self.rule(name) for _ in range(rng.randint(1, 3))]
+            if program.arities[name] > 1 and name not in program.caller_bound and rng.random() < 0.4:
+                program.rules += self.carrying_rules(name)
+            else:
+                program.rules += [self.rule(name) for _ in range(rng.randint(1, 3))]
 
     def add_facts(self, name, arity, count):
         for row in [tuple(self.rng.choices(VALUES, k=arity)) for _ in range(count)]:
@@ -156,7 +163,7 @@ class _Generator:
         """Adds its new variables to `bound`."""
         program = self.program
         names = [name for name in program.arities if program.levels[name] <= level]
-        name = self.rng.choice(names + [name for name in names if program.levels[name] >= 0])
+        name = self.rng.choice(names + [name for name in names if name not in STORED])
         given, terms = list(bound), []
         for _ in range(program.arities[name]):
             if name in program.caller_bound:
@@ -176,25 +183,27 @@ class _Generator:
         conditions = [self.atom(level - 1, scope, 0.3) for _ in range(self.rng.choice([1, 1, 1, 2]))]
         if self.rng.random() < 0.25:
             conditions.append(self.comparison(scope) if self.rng.random() < 0.6 else ("not", *self.inner(level, scope)))
-        return scope[len(bound) :], conditions
+        elif self.rng.random() < 0.15:
+            conditions = [*(conditions if scope != bound else ()), self.either(level - 1, scope)]
+        return tuple(scope[len(bound) :]), tuple(conditions)
+
+    def either(self, level, bound):
+        right = self.comparison(bound), self.atom(level, bound, 0)
+        return "or", (self.atom(level, bound, 0),), self.rng.choice([right, right[:1], right[1:]])
 
     def condition(self, level, bound):
         kind = self.rng.choice(
-            ["not", "not", "not", "cmp", "cmp", "calc", "in", "or", "agg"] + ["calc"] * 3 * self.faults
+            ["not", "not", "not", "cmp", "cmp", "calc", "in", "or", "agg"] + ["calc"] * 6 * self.faults
         )
         if kind == "cmp":
             return self.comparison(bound)
         if kind == "in":
             return "in", self.known(bound), tuple(self.rng.sample(VALUES, 2))
         if kind == "or":
-            return (
-                "or",
-                [self.atom(level, bound, 0)],
-                [self.comparison(bound), self.atom(level, bound, 0)][self.rng.randrange(2) :],
-            )
+            return self.either(level, bound)
         if kind == "calc":
             operation = (
-                self.rng.choice(["+", "-", "*"] + ["//"] * 4 * self.faults),
+                self.rng.choice(["+", "-", "*"] + ["//"] * 8 * self.faults),
                 self.known(bound),
                 self.known(bound),
             )
@@ -214,7 +223,21 @@ class _Generator:
         body += [self.condition(level, bound) for _ in range(self.rng.choice([0, 0, 1, 1, 2, 3]))]
         if self.rng.random() < 0.15:
             body.append(self.atom(level, bound, 0.2))
-        return (name, (*given, *(self.known(bound) for _ in range(program.arities[name] - len(given))))), body
+        return (name, (*given, *(self.known(bound) for _ in range(program.arities[name] - len(given))))), tuple(body)
+
+    def carrying_rules(self, name):
+        """A recursion that moves one argument along edges and hands the others on, as a closure does."""
+        rng, program = self.rng, self.program
+        terms = tuple(itertools.islice(self.names, program.arities[name]))
+        rules = [((name, terms), (("atom", "t" if len(terms) == 3 else rng.choice("ef"), terms),))]
+        moving = rng.choice(terms)
+        for _ in range(rng.choice([1, 1, 2])):
+            moved = next(self.names)
+            body = [("atom", name, terms), ("atom", rng.choice("ef"), tuple(rng.sample([moving, moved], 2)))]
+            if rng.random() < 0.4:
+                body.append(self.condition(program.levels[name], [moved, rng.choice(terms)]))
+            rules.append(((name, tuple(moved if term == moving else term for term in terms)), tuple(body)))
+        return rules
 
 
 def random_program(rng, unknowns=False, faults=False, caller_bound=False):

@@ -1,11 +1,17 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.engine.differential import TRUTHS, check_program, completion, goal_text, loaded, random_calls
+from tests.engine.differential import TRUTHS, check_program, completion, goal_text, random_calls
+from tests.engine.forcing import LEFT_ALONE, LOWERED, constants
 from tests.engine.random_programs import random_program
 from tests.engine.referee import NO, UNKNOWN, YES, Referee
+from tests.engine.replay import loaded
 
 randoms = st.randoms(use_true_random=True)
+
+
+def test_every_threshold_of_the_engine_is_lowered_in_some_programs():
+    assert constants().keys() == LOWERED.keys() | LEFT_ALONE
 
 
 @settings(max_examples=100)
