@@ -49,10 +49,10 @@ class Place(NamedTuple):
         line = self.source.line(self.line)
         if not line or not self.column:
             return [line] if line else []
-        line = "".join(char if char.isprintable() or char == "\u3000" else " " for char in line)
-        start = self.column - 1
-        before, marked = line[max(0, start - 100) : start], line[start : start + min(self.length, 100)]
-        shown = before + line[start : start + 100]
+        start = min(self.column - 1, 100)
+        near = line[self.column - 1 - start : self.column + 99]
+        shown = "".join(char if char.isprintable() or char == "\u3000" else " " for char in near)
+        before, marked = shown[:start], shown[start : start + self.length]
         return [shown, " " * wcswidth(before) + "^" * max(1, wcswidth(marked))]
 
 

@@ -154,6 +154,19 @@ def variables(*nodes: Node) -> list[Var]:
     return list({node: None for node in walk(*nodes) if type(node) is Var})
 
 
+def free_variables(*nodes: Node) -> set[Var]:
+    """Those that stand somewhere outside every quantifier of their own."""
+    found = set()
+    waiting = [(node, frozenset[Var]()) for node in nodes]
+    for node, bound in waiting:  # which grows
+        if type(node) is Var and node not in bound:
+            found.add(node)
+        elif type(node) is Exists or type(node) is ForAll:
+            bound = bound.union(node.variables)
+        waiting += [(child, bound) for child in children(node)]
+    return found
+
+
 def exposed_variables(*nodes: Node) -> list[Var]:
     """The variables that occur outside every `¬`, `∀` and aggregate, and that no `∃` claims."""
     found: dict[Var, None] = {}

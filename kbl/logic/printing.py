@@ -20,6 +20,7 @@ from kbl.logic.formulas import (
     Not,
     Or,
     children,
+    free_variables,
     walk,
 )
 from kbl.logic.printer import (
@@ -36,8 +37,7 @@ from kbl.logic.printer import (
     show_number,
     show_pred,
 )
-from kbl.logic.terms import ANY, Compound, Var
-from kbl.logic.unify import substitute
+from kbl.logic.terms import Compound, Var
 
 __all__ = [
     "HYPHENATED",
@@ -109,7 +109,7 @@ def _with_leading_forall(clause: str, printer: Printer, *parts: Formula) -> str:
     if "∀" not in clause and "∃" not in clause:
         return clause
     bound = {var: None for node in walk(*parts) if isinstance(node, Exists | ForAll) for var in node.variables}
-    shared = [var for var in bound if any(substitute(part, {var: ANY}) != part for part in parts)]
+    shared = list(filter(free_variables(*parts).__contains__, bound))
     return f"∀{printer.terms(shared)} ({clause})" if shared else clause
 
 

@@ -41,7 +41,7 @@ def shared_variable(lexer: Lexer, above: list[Token], below: list[Token]) -> str
     if above[0].kind == "_AT_EXAMPLE" or below[-1].kind == "_QUESTION":
         return None
     prolog = "NECK" in arrows
-    shared = [name for name in _variables(above, prolog) if name in _variables(below, prolog)]
+    shared = filter(set(_variables(below, prolog)).__contains__, _variables(above, prolog))
     # `a` and `c1` are common constants, so they count only where a condition would stand: right above a rule.
     adjacent = not _BLANK_LINE.search(lexer.text, above[-1].end, below[0].start)
     return next((name for name in shared if prolog or name[0] in "?xyz" or (adjacent and arrows[1])), None)

@@ -50,7 +50,7 @@ class _Template(NamedTuple):
 def _clause(prolog: bool) -> re.Pattern[str]:
     """Its label, the rest of it with the stop, and the blanks after it. It has no comment inside."""
     goes_on = continuation().pattern
-    piece = rf"[^\n.%#/{QUOTES}]{{1,200}}+|{terminal_pattern('STRING')}|\.(?=[0-9])|/(?!\*)"
+    piece = rf"[^\n.?%#/{QUOTES}]{{1,200}}+|{terminal_pattern('STRING')}|\.(?=[0-9])|\?(?=\w)|/(?!\*)"
     line_break = rf"(?<=[∧∨→←,;&|(>-])\n|\n(?=[ \t]*+{goes_on})"
     line_end = rf"(?=\n|\Z)|(?=[%#])(?:(?<=  )|(?<= )(?!{MODULUS}))"
     return re.compile(

@@ -10,7 +10,7 @@ from kbl.analysis.checks.known import Known, symbols
 from kbl.analysis.checks.places import unquoted
 from kbl.analysis.library import provided
 from kbl.logic.errors import Diagnostic, Place
-from kbl.logic.formulas import SET, TRUE, Atom, Compare, Pred, variables, walk
+from kbl.logic.formulas import SET, TRUE, Atom, Compare, Pred, children, variables, walk
 from kbl.logic.printing import TEXTBOOK_VARIABLE, is_letter, quote
 from kbl.logic.statements import Fact, Facts, Query, Rule
 from kbl.logic.terms import Aggregate, Call, Compound, Row, Var
@@ -25,6 +25,7 @@ def constants_in_rule(rule: Rule, known: Known) -> Iterator[Diagnostic]:
     """A name that links two literals, and that no fact has, is most likely a variable."""
     first = dict(rule.bare[::-1])
     repeated = {name for name, place in rule.bare if place is not first[name]}
+    literals: dict[str, list[Atom | Compare]] = {}
     for name, place in first.items():
         if name.startswith("_") and not known.in_facts(name):
             hint = f"write _ for any value, ?{name} for a variable, or {quote(name)} for a constant"
@@ -33,17 +34,20 @@ def constants_in_rule(rule: Rule, known: Known) -> Iterator[Diagnostic]:
             hint = f"write {base}**{2 if name[-1] == '²' else 3} for the power, or {quote(name)} for a constant"
             yield Diagnostic("constant-for-variable", place, f"{name} is a name, not a power", hint, "warning")
         elif name in repeated and name not in ("true", "false") and rule.body != TRUE and not known.holders.get(name):
-            nodes = walk(rule.body, *rule.heads)
-            literals = [node for node in nodes if isinstance(node, Atom | Compare) and name in _own_symbols(node)]
-            if len(literals) > 1 and not _is_value(name, literals, known):
+            literals = literals or _literals_by_symbol(rule)
+            if len(own := literals.get(name, [])) > 1 and not _is_value(name, own, known):
                 message = f"{name} is a constant here, and no fact has it"
                 found = Diagnostic("constant-for-variable", place, message, _either(name, rule.prolog))
                 yield found if is_letter(name) else replace(found, severity="warning")
 
 
-def _own_symbols(literal: Atom | Compare) -> Iterator[str]:
-    terms = literal.args if isinstance(literal, Atom) else (literal.left, literal.right)
-    return symbols(*(term for term in terms if type(term) is not Aggregate))
+def _literals_by_symbol(rule: Rule) -> dict[str, list[Atom | Compare]]:
+    found: dict[str, list[Atom | Compare]] = {}
+    for node in walk(rule.body, *rule.heads):
+        if isinstance(node, Atom | Compare):
+            for name in set(symbols(*(term for term in children(node) if type(term) is not Aggregate))):
+                found.setdefault(name, []).append(node)
+    return found
 
 
 def _is_value(name: str, literals: list[Atom | Compare], known: Known) -> bool:
@@ -121,7 +125,7 @@ def constants_in_query(query: Query) -> list[tuple[str, Place, Pred | None]]:
     expected: dict[str, Pred | None] = {}
     for node in walk(query.goal):
         if isinstance(node, Atom | Compare):
-            terms = node.args if isinstance(node, Atom) else (node.left, node.right)
+            terms = children(node)
             pred = node.pred if isinstance(node, Atom) else None
             own_values = pred in provided() or any(type(term) is Compound for term in terms)
             for term in terms:
