@@ -1,13 +1,11 @@
 """kbl inside a program: one case beside CLIPS, one update beside recomputing, one look-up beside a dict.
 
-python -m benchmarks.embedding [case] [update] [lookup] [bulk]
+python -m benchmarks.embedding [case] [update] [lookup]
 """
 
 import random
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import kbl
 from benchmarks.processes import print_header, print_row
@@ -138,24 +136,8 @@ def lookup(rng):
     report("a bound query on a million facts", seconds_each(in_kbl, keys), "dict", seconds_each(in_dict, keys))
 
 
-def bulk(rng):
-    import polars as pl
-
-    def timed(task, work):
-        print_row(task, f"{seconds_each(lambda _: work(), [None], rounds=1) * 1e6:,.0f}", "", "", "")
-
-    kb, rows = kbl.KnowledgeBase(), [(f"k{number}", rng.randrange(1000)) for number in range(10**6)]
-    timed("add_facts, a million tuples", lambda: kb.add_facts("link", rows))
-    with tempfile.TemporaryDirectory() as folder:
-        timed("save, a million facts", lambda: kb.save(Path(folder) / "all.kb"))
-    incomes = [None if number % 2 else rng.randrange(20_000) for number in range(100_000)]
-    kb.add_table("applicant", pl.DataFrame({"income": incomes}))
-    kb.tell("income(x, s) ∧ s ≥ 8000 → approved(x)")
-    timed("what is missing, for 50,000 unknown answers", lambda: kb.query("approved(?x)").unknown)
-
-
 if __name__ == "__main__":
     print_header("Task", "kbl, µs", "Beside", "Its µs", "Its time ÷ kbl's")
-    for benchmark in (case, update, lookup, bulk):
+    for benchmark in (case, update, lookup):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             benchmark(random.Random(0))

@@ -45,9 +45,12 @@ def knowing(rules, **facts):
 
 def command(*words, stdin=""):
     def run():
-        with open(os.devnull, "w", encoding="utf-8") as sink, contextlib.redirect_stdout(sink):
-            with contextlib.redirect_stderr(io.StringIO()) as errors, mock.patch("sys.stdin", io.StringIO(stdin)):
-                status = execute(words)
+        errors = io.StringIO()
+        with (
+            open(os.devnull, "w", encoding="utf-8") as sink,
+            mock.patch.multiple(sys, stdin=io.StringIO(stdin), stdout=sink, stderr=errors),
+        ):
+            status = execute(words)
         assert status == 0, errors.getvalue()
 
     return run
@@ -159,9 +162,9 @@ def unknowns(size):
 
 @task(50_000)
 def why_unknown(size):
-    """`why` of the first few, unknown answers"""
+    """`why` of the first 20, unknown answers"""
     kb = applicants(size)
-    return lambda: str(kb.why("approved(?x) ∧ income(?x, 19999)"))
+    return lambda: str(kb.why("income(?x, 19999)"))
 
 
 def chained_rules(size):

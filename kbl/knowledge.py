@@ -21,7 +21,7 @@ from kbl.store import queries
 from kbl.store.arguments import checked, gist, path_of
 from kbl.store.draft import Draft
 from kbl.store.expectations import misnamed_facts
-from kbl.store.history import Root, stamp_of
+from kbl.store.history import Root
 from kbl.store.loading import add_statements, load_roots, load_text, real_path, roots_for
 from kbl.store.review import review_query
 from kbl.store.state import State
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 FilePath = str | os.PathLike[str]
 GoalLike = str | Formula | Query
+Review = Callable[[State, State], Iterable[Diagnostic]]
+"""Finds more warnings, given the states before and after a change."""
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -88,17 +90,18 @@ class KnowledgeBase:
         draft: Draft | None = None,
         *,
         from_files: bool = False,
-        inputs: bool = False,
+        review: Review | None = None,
     ) -> T:
-        """With `inputs`, as in any case, new facts are expected to be ones that the present rules read."""
+        """The change takes effect only after all its work, so that an interrupt leaves things as they were."""
         timeline = self._timeline
         with timeline.lock:
             draft = draft or Draft(timeline.present(), self._is_case, self._is_case)
             result = edit(draft)
-            timeline.advance(description, state := draft.commit(from_files))
+            state = draft.commit(from_files)
+            if review := review or (misnamed_facts if self._is_case else None):
+                draft.diagnostics += review(draft.state, state)
+            timeline.advance(description, state)
             self.diagnostics = draft.diagnostics
-            if inputs or self._is_case:
-                self.diagnostics += misnamed_facts(draft.state, state)
         return result
 
     def load(self, *paths: FilePath, key: str | None = None) -> list[Statement]:
@@ -106,8 +109,8 @@ class KnowledgeBase:
 
         A file is read once, however often it is named; naming one that has been edited since is a `reload`.
         """
-        roots, known = roots_for(map(path_of, paths), key), self.state.history.stamps
-        if any(real in known and known[real] != stamp_of(real) for real in map(real_path, map(Path, paths))):
+        roots = roots_for(map(path_of, paths), key)
+        if any(self.state.history.is_edited(real_path(Path(path))) for path in paths):
             return self._reload(roots)
         with collector_paused():
             return self._change(f"load {' '.join(map(str, paths))}", partial(load_roots, roots=roots), from_files=True)
@@ -131,9 +134,10 @@ class KnowledgeBase:
         description = f"retract {gist(text)}"
         with self._timeline.lock:
             statements = explain.refusals.retractable(self.state, text)
-            count = self._change(description, lambda draft: store.retracting.remove(draft, statements))
-            self.diagnostics += explain.refusals.still_derived(self.state, statements)
-            return count
+            edit = partial(store.retracting.remove, statements=statements)
+            return self._change(
+                description, edit, review=lambda _, new: explain.refusals.still_derived(new, statements)
+            )
 
     def add(self, knowledge: Learned | Iterable[Statement]) -> None:
         """Add what a learner found, or statements that need no parsing."""
@@ -143,13 +147,13 @@ class KnowledgeBase:
     def remove(self, knowledge: Learned | Iterable[Statement]) -> int:
         """The reverse of `add`. Returns how many statements were there to remove."""
         title, gone = store.lessons.removed(self.state, knowledge)
-        return self._change(f"remove {title}", lambda draft: store.retracting.remove(draft, gone))
+        return self._change(f"remove {title}", partial(store.retracting.remove, statements=gone))
 
     def add_facts(self, name: str, rows: Any, sql: str | None = None) -> None:
         """One fact for each tuple, each row of a data frame, or each row that `sql` gives on a DB-API connection."""
         edit = partial(store.records.add_facts, facts={name: rows}, sql=sql)
         with collector_paused():
-            self._change(f"add the facts of {name}", edit, inputs=True)
+            self._change(f"add the facts of {name}", edit, review=misnamed_facts)
 
     def add_table(self, name: str, rows: Any, key: str | None = None, sql: str | None = None) -> None:
         """An attribute table from a data frame, a file's path, a cursor, or `sql` on a DB-API connection."""
@@ -191,10 +195,8 @@ class KnowledgeBase:
             store.retracting.remove(draft, explain.refusals.retractable(draft.state, without))
             load_text(draft, text)
 
-        copy = self.copy()
-        copy._change(
-            f"suppose {gist(text)} without {gist(without)}", edit, Draft(copy.state, overriding=True), inputs=True
-        )
+        copy, description = self.copy(), f"suppose {gist(text)} without {gist(without)}"
+        copy._change(description, edit, Draft(copy.state, overriding=True), review=misnamed_facts)
         return copy
 
     def what_if(self, text: str = "", without: str = "") -> Changes:

@@ -6,7 +6,7 @@ A call to one is a fault, so a query that depends on it is an error, and other q
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from kbl.logic.builtins import Builtin, CallbackFailure
 from kbl.logic.statements import Declare
@@ -28,11 +28,13 @@ def _no_predicate(*_: object) -> NoReturn:
 
 def with_stand_ins(known: Mapping[Key, Builtin], declaration: Declare) -> dict[Key, Builtin]:
     """`known` is a vocabulary's `functions` or its `tests`, whichever the declaration is about."""
-    if declaration.kind == "function":
-        new = {(p.name, p.arity): Builtin(p.name, "function", _no_function, True) for p in declaration.preds}
-    else:
-        new = {p: Builtin(p.name, "test", _no_predicate, True) for p in declaration.preds}
-    return new | known  # type: ignore[operator, no-any-return]
+    stand_ins: dict[Any, Builtin] = {}
+    for pred in declaration.preds:
+        if declaration.kind == "function":
+            stand_ins[pred.name, pred.arity] = Builtin(pred.name, "function", _no_function, external=True)
+        else:
+            stand_ins[pred] = Builtin(pred.name, "test", _no_predicate, external=True)
+    return {**stand_ins, **known}
 
 
 def registered(known: Mapping[Key, Builtin]) -> dict[Key, Builtin]:

@@ -182,4 +182,4 @@ def _saved_reply(question: Question, atom: Atom, statement: st.Statement) -> Rep
         return Truth.UNKNOWN
     if atom.denied or ANY not in question.atom.args:
         return Truth.NO if atom.denied else Truth.YES
-    return atom.args[question.atom.args.index(ANY)]  # type: ignore[return-value]
+    return st.Fact(atom).row[question.atom.args.index(ANY)]

@@ -38,7 +38,7 @@ class Explanation:
         import networkx as nx
 
         outline = self._outline
-        graph: nx.DiGraph[str] = nx.DiGraph(truth=self.truth.value, **outline.graph)
+        graph: nx.DiGraph[str] = nx.DiGraph(truth=self.truth.value, roots=outline.graph["roots"])
         with collector_paused():
             graph.add_nodes_from(outline.nodes.items())
             graph.add_edges_from((name, below) for name, branches in outline.adjacency() for below in branches)

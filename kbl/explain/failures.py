@@ -30,7 +30,7 @@ from kbl.logic.formulas import (
     walk,
 )
 from kbl.logic.printing import show
-from kbl.logic.statements import Rule
+from kbl.logic.statements import Fact, Rule
 from kbl.logic.terms import Aggregate, Call, Compound, Term, Value, Var, is_value
 from kbl.logic.unify import substitute, unify
 from kbl.logic.values import sorted_rows
@@ -56,8 +56,8 @@ class Miss(NamedTuple):
 
 def holding(state: State, claim: Formula) -> Step:
     """A condition that holds, without its proof."""
-    if isinstance(claim, Atom) and claim.args in state.facts.get(claim.pred, EMPTY):
-        return Step("fact", claim, citation=state.history.cite(claim.pred, claim.args))  # type: ignore[arg-type]
+    if isinstance(claim, Atom) and (row := Fact(claim).row) in state.facts.get(claim.pred, EMPTY):
+        return Step("fact", claim, citation=state.history.cite(claim.pred, row))
     return Step("holds", claim, remark="holds")
 
 

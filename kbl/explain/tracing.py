@@ -128,6 +128,7 @@ class Trace:
 def _tracing(model: Model, root: Pred, whole: frozenset[Pred], stepwise: bool) -> _Tracing:
     program, key = model.program, ("tracing", model.variant, root, whole, stepwise)
     with program.lock:
-        if key not in program.memo:
-            program.memo[key] = _Tracing(model.variant, root, whole, stepwise)
-        return program.memo[key]  # type: ignore[no-any-return]
+        known: _Tracing | None = program.memo.get(key)
+        if known is None:
+            known = program.memo[key] = _Tracing(model.variant, root, whole, stepwise)
+        return known

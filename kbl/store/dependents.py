@@ -177,7 +177,8 @@ def _watched(state: State) -> set[Pred]:
         for rule in (own for own in state.rules if own.deduced):
             theory.objection(rule)
         memo["watched"] = theory.consulted
-    return memo["watched"]  # type: ignore[no-any-return]
+    watched: set[Pred] = memo["watched"]
+    return watched
 
 
 def _latest(rules: list[Rule]) -> list[Rule]:

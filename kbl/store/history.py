@@ -82,6 +82,10 @@ class History:
     frames: Mapping[Pred, Sequence[Batch]] = field(default_factory=dict)
     """The rows of data frames and SQL results, newest first. They count as told, and are kept only to be cited."""
 
+    def is_edited(self, real: Path) -> bool:
+        """Whether this file was read, and has changed since."""
+        return real in self.stamps and self.stamps[real] != stamp_of(real)
+
     def cite(self, pred: Pred, row: Row) -> Citation:
         label = min((fact.label for fact in self.labelled.get((pred, row), ())), default="")
         for batch in (*self.batches.get(pred, ()), *self.frames.get(pred, ())):

@@ -11,7 +11,6 @@ from pathlib import Path
 from kbl.logic import statements as st
 from kbl.logic.errors import InputError
 from kbl.store.edits import retracted, told
-from kbl.store.history import stamp_of
 from kbl.store.loading import load_roots, real_path, roots_for
 from kbl.store.reloading import blank
 from kbl.store.state import State
@@ -28,14 +27,13 @@ def save(timeline: Timeline, path: Path) -> None:
     state, target = timeline.state, real_path(path)
     if path.suffix.lower() in (".pl", *TABLE_SUFFIXES):
         raise InputError.of("bad-suffix", f"{path} would not be read back as .kb text", hint="end its name in .kb")
-    stamp = stamp_of(target) if target in state.history.stamps else None
-    if stamp is None:
+    if target not in state.history.stamps or not target.exists():
         write_atomically(path, _lines(told(state)))
-    elif stamp == state.history.stamps[target]:
-        write_atomically(path, _revised(state, target))
-    else:
+    elif state.history.is_edited(target):
         hint = "reload first, which keeps your changes, or save to another file"
         raise InputError.of("edited-file", f"{path} has been edited since it was read", hint=hint)
+    else:
+        write_atomically(path, _revised(state, target))
     timeline.saved_edition = state.edition
     if target in state.history.stamps:
         # The file now holds everything, so a later reload must not add the same changes again.
