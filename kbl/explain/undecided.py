@@ -14,6 +14,7 @@ from kbl.explain.steps import depth_first
 from kbl.logic.builtins import FAULTS
 from kbl.logic.errors import EvaluationError
 from kbl.logic.formulas import Atom, Pred
+from kbl.logic.printing import show
 from kbl.logic.terms import ANY, Row, Var
 from kbl.logic.values import row_key, sorted_rows
 
@@ -78,13 +79,16 @@ def reachable(roots: Iterable[Pending], live_only: bool = True) -> list[Pending]
 
 def missing_below(roots: Sequence[Pending]) -> list[list[str]]:
     """For each root. The search starts from the side that has fewer atoms, since many may share one long chain."""
-    everything = reachable(roots)
-    gaps = {pending: list(map(str, pending.missing)) for pending in everything if pending.missing}
+    branches: dict[Pending, list[Pending]] = {}
+    for pending in depth_first(roots, branches.__getitem__):
+        branches[pending] = pending.below()
+    gaps = {pending: list(map(show, pending.missing)) for pending in branches if pending.missing}
     if len(roots) <= len(gaps):
-        return [sorted({text for below in reachable([root]) for text in gaps.get(below, ())}) for root in roots]
-    above: dict[Pending, list[Pending]] = {pending: [] for pending in everything}
-    for pending in everything:
-        for below in pending.below():
+        reached = (depth_first([root], branches.__getitem__) for root in roots)
+        return [sorted({text for below in own for text in gaps.get(below, ())}) for own in reached]
+    above: dict[Pending, list[Pending]] = {pending: [] for pending in branches}
+    for pending, own in branches.items():
+        for below in own:
             above[below].append(pending)
     found: dict[Pending, set[str]] = {root: set() for root in roots}
     for gap, texts in gaps.items():
@@ -113,11 +117,12 @@ class Undecided:
         return self._outcomes.retrying(work)
 
     def _pending(self, pred: Pred, row: Row) -> Pending:
-        if (pred, row) not in self._known:
+        pending = self._known.get((pred, row))
+        if pending is None:
             pending = self._known[pred, row] = Pending(pred, row)
-            bound = tuple(i for i, value in enumerate(row) if value is not ANY)
+            bound = tuple([i for i, value in enumerate(row) if value is not ANY])
             self._new.setdefault((pred, bound), []).append(pending)
-        return self._known[pred, row]
+        return pending
 
     def _expand(self, pred: Pred, bound: Positions, group: list[Pending]) -> None:
         model = self._outcomes.model
@@ -168,13 +173,13 @@ class Undecided:
     def _attempt(self, pending: Pending, rule: CoreRule, binding: dict[Var, Any]) -> None:
         model = self._outcomes.model
         three_valued = model.variant.three_valued
-        head = tuple(binding[arg] if type(arg) is Var else arg for arg in rule.args)
+        head = tuple(map(binding.get, rule.args, rule.args))
         if head != pending.row and ANY not in head:  # an instance of a pattern, which may be certain by another rule
             pending.instances.append(self._pending(rule.head, head))
             return
         conditions = []
         for goal in rule.body:
-            args = tuple(ANY if arg is None else binding[arg] if type(arg) is Var else arg for arg in goal.args)
+            args = tuple([ANY if arg is None else binding.get(arg, arg) for arg in goal.args])
             if isinstance(goal, Apply | Reduce) and ANY not in args and three_valued.is_faulty(rule):
                 pending.faults += self._fault(goal, args, rule, binding)
             with self._program.lock:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from kbl.analysis.unregistered import registered
@@ -147,6 +148,8 @@ def settle(old: State, rules: Sequence[Rule], dormant: Sequence[Rule], vocabular
     same_rules = rules is old.program.rules and vocabulary is old.vocabulary and not dormant
     if same_rules and all(facts.get(pred) is old.facts.get(pred) for pred in _watched(old)):
         return rules, (), vocabulary, []
+    if not dormant and not any(map(attrgetter("origin"), rules)):
+        return rules, (), _recalling(vocabulary, []), []
 
     candidates = _latest([*dormant, *rules])
     theory, were_active = Theory(candidates, vocabulary, facts), set(map(id, old.program.rules))

@@ -5,7 +5,11 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from wcwidth import wcswidth
+
+from kbl.logic.printing import quote
 
 MIXED = r"""
 v(1, 0.1234567890123456789012345678901). v(2, 123456789012345678901234567890). v(3, "1"). v(4, [a, [2]]).
@@ -79,7 +83,7 @@ def test_long_listings_print_as_short_ones_do(kbl, write, monkeypatch, executor,
 
 def test_control_characters_never_reach_the_terminal(kbl, write):
     write("t.csv", "id,na\x1b[2Jme,class\na\x1b[31m,x\x9b\u202e,p\x07\nb,y,q\n")
-    write("r.kb", '@table t from "t.csv" key id\n@ask ok(x) "\\u001b{x}?"\n[\x1b[1m] t(x) ∧ ok(x) → fine(x)\n')
+    write("r.kb", '@table t from "t.csv" key id\n@ask ok(x) "\\u001b{x}?"\n["\\u001bm"] t(x) ∧ ok(x) → fine(x)\n')
     for words in (
         ("query", "t.csv", "--key", "id", "-q", "class(?x, ?c)"),
         ("query", "t.csv", "--key", "id", "-q", "class(?x, ?c)", "--format", "json"),
@@ -126,3 +130,20 @@ def test_consultation_is_saved_and_resumed(kbl, write):
     _, out, err = kbl("consult", "c.kb", "--resume", "talk.kb", stdin="yes\n")
     assert (out, err.count("?")) == ("yes\n", 1)
     assert kbl("consult", "c.kb", "--resume", "talk.kb", stdin="change 1 no\n").out == "no\n"
+
+
+AWKWARD = st.text("ab =+-@＝,;\"'\\\t\r\n\x1b\x85\u2028\u202e中", max_size=4)
+
+
+@settings(max_examples=40)
+@given(st.lists(AWKWARD, min_size=1, max_size=3, unique=True))
+def test_any_text_comes_back_from_json_and_csv_and_is_no_formula(kbl, write, texts):
+    write("t.kb", "".join(f"p({quote(text)}).\n" for text in texts))
+    as_text, as_json, as_csv = (kbl("query", "t.kb", "-q", "p(?x)", "--format", f).out for f in ("text", "json", "csv"))
+    assert (as_text + as_json).replace("\n", "").isprintable()
+    assert len(as_text.splitlines()) == 1 + len(texts)
+    assert [answer["x"] for answer in json.loads(as_json)["answers"]] == sorted(texts)
+    _, *rows = csv.reader(io.StringIO(as_csv, newline=""))
+    for (cell,), text in zip(rows, sorted(texts), strict=True):
+        assert cell in (text, f"'{text}")
+        assert not cell.lstrip().startswith(("=", "+", "-", "@", "＝"))
