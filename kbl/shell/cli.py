@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from kbl.shell.calling import DONE, INTERRUPTED, Command, attempt, call
 from kbl.shell.commands import commands_in, find_command, overview
 from kbl.shell.options import HelpWanted
 from kbl.shell.session import Session
+from kbl.shell.streams import prepare_streams
 
 _HELP = """\
 usage: kbl COMMAND FILE… [OPTION…]
@@ -32,11 +32,7 @@ Exit status: 0 done (a "no" too), 1 faulty input or a limit, 2 usage."""
 def main() -> NoReturn:
     if sys.getfilesystemencoding() == "ascii":  # Python could name no Chinese file, and would garble the arguments
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict")
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    prepare_streams()
     gc.set_threshold(100_000)  # facts hold no cycles, and rescanning them is slow
     session = Session()
     try:
