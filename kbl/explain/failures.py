@@ -32,6 +32,7 @@ from kbl.logic.formulas import (
 from kbl.logic.printing import show
 from kbl.logic.statements import Fact, Rule
 from kbl.logic.terms import Aggregate, Call, Compound, Term, Value, Var, is_value
+from kbl.logic.truth import Truth
 from kbl.logic.unify import substitute, unify
 from kbl.logic.values import sorted_rows
 from kbl.store.state import State
@@ -96,11 +97,28 @@ class Failures:
     def attempts(self, goal: Atom, misses: list[Miss]) -> list[Step]:
         self._above.append(goal.pred)
         steps = [
-            Step("attempt", goal, self._conditions(search, trial), rule, trial.binding, remark=_verdict(search, trial))
+            Step(
+                "attempt",
+                goal,
+                self._conditions(search, trial),
+                rule,
+                trial.binding,
+                remark=self._verdict(search, trial),
+            )
             for rule, search, trial in misses[:RULES_SHOWN]
         ]
         self._above.pop()
         return steps + left_out(len(misses) - RULES_SHOWN, "rule")
+
+    def _verdict(self, search: Search, trial: Trial) -> str:
+        (failed, doubted, _), total = trial.distance, len(trial.marks)
+        if failed:
+            doubt = "; other values may come nearer" if search.is_cut_short else ""
+            return "fails" if total == 1 else f"fails on {failed} of {total} conditions{doubt}"
+        with suppress(KblError):
+            if doubted and Answers.to(self._state, conjoin(search.conditions), trial.binding).truth is Truth.NO:
+                return "fails, whatever the unknown values are"
+        return "is not certain" if doubted else "does not apply"
 
     def _miss(self, rule: Rule, head: Atom, goal: Atom) -> Miss | None:
         apart = substitute(goal, {var: Var(f"_#g{number}") for number, var in enumerate(variables(goal))})
@@ -232,12 +250,3 @@ def _nearness(miss: Miss) -> tuple[Any, ...]:
     """Ties go by the rule's text, so that the order of the rules does not show."""
     failed, doubted, gap = miss.trial.distance
     return failed + doubted, failed, -len(miss.trial.marks), gap, str(miss.rule)
-
-
-def _verdict(search: Search, trial: Trial) -> str:
-    failed, doubted, _ = trial.distance
-    if failed:
-        total = len(trial.marks)
-        doubt = "; other values may come nearer" if search.is_cut_short else ""
-        return "fails" if total == 1 else f"fails on {failed} of {total} conditions{doubt}"
-    return "is not certain" if doubted else "does not apply"

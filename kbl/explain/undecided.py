@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from kbl.analysis.core import Apply, CoreRule, Goal, Positions, Reduce, copy_rule, helper_pred, pick
+from kbl.engine.budget import Budget
 from kbl.engine.outcomes import Outcomes
 from kbl.explain.faults import fault_error
 from kbl.explain.steps import depth_first
@@ -104,6 +105,7 @@ class Undecided:
         self._outcomes, self._program = outcomes, outcomes.model.program
         self._known: dict[tuple[Pred, Row], Pending] = {}
         self._new: dict[tuple[Pred, Positions], list[Pending]] = {}
+        self._budget = Budget(outcomes.model.limits)
 
     def explore(self, pred: Pred, rows: Sequence[Row]) -> list[Pending]:
         def work() -> list[Pending]:
@@ -166,6 +168,7 @@ class Undecided:
         for i in bound:
             if type(rule.args[i]) is not Var:
                 group = [pending for pending in group if pending.row[i] == rule.args[i]]
+        self._budget.spend(len(group), rule)
         by_seed = {pick(pending.row, given): pending for pending in group}
         for row in sorted_rows(self._outcomes.possible_rows(pred, given, by_seed.keys()) if by_seed else ()):
             yield by_seed[pick(row, given)], dict(zip(names, row[len(rule.args) :], strict=True))

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from kbl.explain.answers import Answers
-from kbl.logic.printing import show, show_name, show_number
+from kbl.logic.printing import show, show_each, show_number
 from kbl.logic.terms import ANY, is_number
 from kbl.logic.truth import Truth
 from kbl.logic.values import sorted_rows, to_python
@@ -62,7 +62,7 @@ def as_text(answers: Answers) -> Iterator[str]:
         return
     listing = Listing(answers)
     columns = [
-        [name, *(_text(entry.answer[variable]) for entry in unknown), *map(_text, values)]
+        [name, *(_text(entry.answer[variable]) for entry in unknown), *show_each(values)]
         for name, variable, values in zip(names, answers.variables, listing.values, strict=True)
     ]
     columns = [*map(padded, columns[:-1]), padded(columns[-1]) if unknown else columns[-1]]
@@ -75,11 +75,7 @@ def as_text(answers: Answers) -> Iterator[str]:
 
 
 def _text(thing: Any) -> str:
-    """A value, also as `Answers` gives it to Python. The commonest kinds take the shortest way."""
-    if type(thing) is str:
-        return show_name(thing)
-    if type(thing) is int:
-        return show_number(thing)
+    """A value as `Answers` gives it to Python."""
     return f"[{', '.join(map(_text, thing))}]" if type(thing) is list else show(thing)
 
 
@@ -100,17 +96,14 @@ def _json(thing: Any) -> str:
     return "null" if thing is ANY else json_text(thing if type(thing) is str else show(thing))
 
 
-def _json_column(values: list[Any]) -> list[str]:
-    if _is_plain_text(values):
-        return [f'"{value}"' for value in values]
-    return [_json(to_python(value)) for value in values]
-
-
-def _is_plain_text(values: list[Any]) -> bool:
-    """Whether no format needs to escape any of them, which is far quicker to see of all at once."""
-    if set(map(type, values)) != {str} or not all(values):
-        return False
-    return (text := "".join(values)).isprintable() and not _SPECIAL.search(text)
+def _column(values: list[Any], spell: Callable[[Any], str], mark: str = "") -> Sequence[str]:
+    """The text of each value. The commonest kinds of column take no Python call for each; `mark` encloses text."""
+    kinds = set(map(type, values))
+    if kinds == {int}:
+        return show_each(values)
+    if kinds == {str} and all(values) and (text := "".join(values)).isprintable() and not _SPECIAL.search(text):
+        return [f"{mark}{value}{mark}" for value in values] if mark else values
+    return list(map(spell, values))
 
 
 def as_json(answers: Answers) -> Iterator[str]:
@@ -118,7 +111,7 @@ def as_json(answers: Answers) -> Iterator[str]:
     yield f'{{"truth": "{answers.truth}", "answers": ['
     if answers.variables:
         listing, keys = Listing(answers), [f"{_json(name)}: " for name in answers.variables]
-        cells = [_json_column(values) for values in listing.values]
+        cells = [_column(values, lambda value: _json(to_python(value)), '"') for values in listing.values]
         leads = [", {" + keys[0], *(f", {key}" for key in keys[1:])]
         blocks = listing.lines(_between(leads, cells, "}"))
         yield next(blocks).removeprefix(", ")
@@ -143,11 +136,11 @@ def as_csv(answers: Answers) -> Iterator[str]:
         yield f"truth\n{answers.truth}\n"
         return
     listing = Listing(answers)
-    cells = [values if _is_plain_text(values) else list(map(_csv, values)) for values in listing.values]
+    cells = [_column(values, _csv) for values in listing.values]
     yield ",".join(answers.variables) + "\n"
     yield from listing.lines(_between(["", *[","] * (len(cells) - 1)], cells, "\n"))
 
 
-def _between(leads: Sequence[str], cells: Iterable[list[str]], ending: str) -> list[list[str]]:
+def _between(leads: Sequence[str], cells: Iterable[Sequence[str]], ending: str) -> list[list[str]]:
     endings = [*[""] * (len(leads) - 1), ending]
     return [[f"{lead}{cell}{end}" for cell in column] for lead, column, end in zip(leads, cells, endings, strict=True)]

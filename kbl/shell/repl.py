@@ -25,18 +25,17 @@ def repl(session: Session, files: Files = (), *, key: Key = None) -> int:
         session.load(files, key)
     session = replace(session, kb=session.kb.copy(), lasting=True)  # a copy has no past, so :undo stops here
     if not sys.stdin.isatty():
-        # The blank lines make places count from the top of the script.
-        texts = ("\n" * entry.lines_above + entry.text for entry in entries_of(sys.stdin))
-        return play(session.console, (partial(enter, session, text, "<stdin>") for text in texts))
+        entries = (partial(enter, session, text, "<stdin>", above + 1) for above, text in entries_of(sys.stdin))
+        return play(session.console, entries)
     _converse(session)
     return DONE
 
 
-def enter(session: Session, text: str, name: str) -> int:
+def enter(session: Session, text: str, name: str, first_line: int = 1) -> int:
     """Add the facts and rules of one entry, then carry out its queries and commands, up to the first error."""
-    statements = parse_statements(text, name)
+    statements = parse_statements(text, name, first_line=first_line)
     if len(steps := steps_in(statements)) < len(statements):
-        session.kb.tell(text, name=name, folder=Path())
+        session.kb.tell(text, name=name, folder=Path(), first_line=first_line)
         session.console.report(session.kb.diagnostics)
         general = any(isinstance(one, st.Rule) and one.body == TRUE for one in statements)
         reminder = ". That was a fact about everything; to ask instead, :undo it and end with ?" if general else ""

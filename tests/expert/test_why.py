@@ -184,3 +184,12 @@ def test_a_value_that_one_rule_matches_is_not_said_to_match_none(told):
         size(t, big) ∧ colour(t, blue) → kind(t, whale)
         colour(it, blue). size(it, small).""")
     assert "the nearest does not match" in str(kb.why("kind(it, ?k)"))
+
+
+def test_a_rule_that_no_missing_value_could_satisfy_is_said_to_fail(told):
+    kb = told("""
+        @columns person(income: number, age: number)
+        age(ann, 3). vip(ann).
+        vip(x) → exempt(x, v)
+        income(x, v) ∧ ¬exempt(x, v) → refused(x)""")
+    assert lines(kb.why("refused(ann)"))[1].endswith("fails, whatever the unknown values are")
