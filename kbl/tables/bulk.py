@@ -17,7 +17,9 @@ from kbl.tables.table import Column, Integers
 
 CHUNK = 1 << 17
 _LINE_FEED, _SPACE, _QUOTE = b'\n "'
-_SPACE_BYTES = set("".join(filter(str.isspace, map(chr, range(0x3001)))).encode())
+_SPACE_BYTES = np.zeros(256, dtype=bool)
+"""Each byte that may occur in the UTF-8 of what `str.isspace` accepts."""
+_SPACE_BYTES[list(b"\t\n\v\f\x1c\x1d\x1e\x1f \xc2\xe1\xe2\xe3")] = _SPACE_BYTES[0x80:0xB0] = True
 
 
 def split_regular(
@@ -104,10 +106,12 @@ def _keep_unquoted(borders: Array, chunk: Array) -> bool:
 
 def _empty_rows(text: bytes, ends: Array, separator: int) -> list[int]:
     """Nearly every other row shows that it is filled by one of its first or last bytes."""
-    chunk, rows = np.frombuffer(text, np.uint8), np.arange(len(ends) - 1)
-    may_be_blank = np.zeros(256, dtype=bool)
-    may_be_blank[[*_SPACE_BYTES, separator, _QUOTE]] = True
-    for borders, offset in (ends[:-1], 1), (ends[1:], -1), (ends[:-1], 2), (ends[1:], -2):
+    chunk, may_be_blank = np.frombuffer(text, np.uint8), _SPACE_BYTES.copy()
+    may_be_blank[separator] = may_be_blank[_QUOTE] = True
+    rows = np.flatnonzero(may_be_blank.take(chunk[1:].take(ends[:-1])))
+    if not len(rows):
+        return []
+    for borders, offset in (ends[1:], -1), (ends[:-1], 2), (ends[1:], -2):
         rows = rows[may_be_blank.take(chunk.take(borders.take(rows) + offset, mode="clip"))]
     rows = np.append(rows, np.flatnonzero(np.diff(ends) == 1))  # too short to have a second byte
     mark = re.escape(chr(separator))
