@@ -1,7 +1,7 @@
-"""Finds the values that a recursion would compute for ever, once a missing value lets it join with itself.
+"""Finds the values that a recursion may compute for ever, so that only its facts can stop it.
 
-`manager(x, y) ∧ level(y, n) → level(x, n + 1)` ends at the top of a firm. If the manager of the top is missing, it
-could be anyone, and every level is possible. The possible copy then says so at once, with ANY for `n + 1`.
+`manager(x, y) ∧ level(y, n) → level(x, n + 1)` ends at the top of a firm, but not on a cycle. Nor does it if the
+manager of the top is missing and could be anyone, which is why the possible copy then has ANY for `n + 1`.
 """
 
 from __future__ import annotations
@@ -32,3 +32,11 @@ def recursion_in(rule: CoreRule, own: Container[Pred]) -> Recursion:
     fed_back = set(rule.args).union(*(call.variables for call in calls)) if calls else set()
     producers = [goal for goal in rule.body if isinstance(goal, Apply | Build) and goal.result in fed_back]
     return Recursion(calls, [goal for goal in producers if _can_grow(goal) and compared.isdisjoint(goal.variables)])
+
+
+def pairs_everything(rule: CoreRule, recursion: Recursion) -> bool:
+    """Whether it makes a new value of any two of its facts, as `p(x) ∧ p(y) → p(x + y)` does: its work is squared."""
+    matched = [var for goal in rule.readings for var in goal.variables]
+    computing = sum(isinstance(goal, Apply | Build) and goal.result not in (None, *matched) for goal in rule.body)
+    unconditional = len(set(matched)) == len(matched) and len(rule.readings) + computing == len(rule.body)
+    return unconditional and bool(recursion.growers) and sum(bool(call.variables) for call in recursion.calls) > 1

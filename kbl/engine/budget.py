@@ -5,11 +5,18 @@ from __future__ import annotations
 import sys
 import time
 
-from kbl.analysis.core import CoreRule, describe
+from kbl.analysis.core import Apply, CoreRule, describe
+from kbl.analysis.endless import pairs_everything, recursion_in
+from kbl.analysis.stages import Stage
 from kbl.logic.errors import LimitError
 from kbl.logic.limits import Limits
 from kbl.logic.statements import Rule
-from kbl.logic.terms import Compound, Row
+from kbl.logic.terms import Compound, Row, Value, split_list
+
+_PLAIN_FACT = 64
+"""In bytes."""
+_COPYING = {"concat", "sorted", "distinct", "range"}
+"""The functions that make each cell of a list anew."""
 
 
 class Fault(Exception):
@@ -36,17 +43,39 @@ class Budget:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise _exceeded(rule, f"{self.limits.seconds:g} seconds", "narrow the query", "seconds")
 
-    def check_invention(self, rule: CoreRule, steps: int, facts: int) -> None:
-        remedy = "bound the recursion with a condition such as x < 100"
-        if steps > self.limits.steps:
-            raise _exceeded(rule, f"{self.limits.steps:,} steps of ever new values", remedy, "steps")
-        if facts > self.limits.invented:
-            raise _exceeded(rule, f"{self.limits.invented:,} facts' worth of ever new values", remedy, "invented")
 
+class Invention:
+    """The account of one recursion that computes new values, and so may never end."""
 
-def weight(row: Row) -> int:
-    """About how many plain facts take as much memory as this one."""
-    return 1 + sum(4 if type(value) is Compound else sys.getsizeof(value) // 64 for value in row)
+    def __init__(self, stage: Stage, inventor: CoreRule, limits: Limits) -> None:
+        self._inventor, self._limits = inventor, limits
+        own = set(stage.preds)
+        recursions = [(rule, recursion_in(rule, own)) for rule in stage.rules]
+        self._unbounded = any(recursion.growers for _, recursion in recursions)
+        self._pairing = any(pairs_everything(rule, recursion) for rule, recursion in recursions)
+        grown = (goal for _, recursion in recursions for goal in recursion.growers)
+        self._copying = any(type(goal) is Apply and goal.builtin.name in _COPYING for goal in grown)
+        self._facts = self._worth = 0
+
+    def add(self, facts: int, example: Row, rounds: int) -> None:
+        """Raise unless the recursion may go on from this many new facts like the example."""
+        self._facts += facts
+        self._worth += facts * (self._weight(example) + (self._facts if self._pairing else 0))
+        limits, remedy = self._limits, "bound the recursion with a condition such as x < 100"
+        if rounds > limits.steps:
+            raise _exceeded(self._inventor, f"{limits.steps:,} steps of ever new values", remedy, "steps")
+        if self._worth > limits.invented:
+            raise _exceeded(self._inventor, f"{limits.invented:,} facts' worth of ever new values", remedy, "invented")
+
+    def _weight(self, row: Row) -> int:
+        """About how many plain facts cost as much as this one. In a bounded recursion, only long values count."""
+        sizes = [self._size(value) // _PLAIN_FACT for value in row]
+        return 1 + sum(sizes) if self._unbounded else sum(size for size in sizes if size > 2)
+
+    def _size(self, value: Value) -> int:
+        if type(value) is not Compound:
+            return sys.getsizeof(value)
+        return 4 * _PLAIN_FACT + (len(split_list(value)[0]) * _PLAIN_FACT if self._copying else 0)
 
 
 def out_of_memory(rule: CoreRule) -> LimitError:

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from kbl.analysis.core import CoreRule
 from kbl.analysis.stages import Stage
-from kbl.engine.budget import Budget, Fault, weight
+from kbl.engine.budget import Budget, Fault, Invention
 from kbl.engine.codebook import Codebook
 from kbl.engine.relations import Relation, RowSet
 from kbl.engine.rows.codegen import Relations
@@ -67,7 +67,8 @@ class Fixpoint:
         self._steps: dict[Pred, list[tuple[CoreRule, Callable[[Any], None], Growing]]] = defaultdict(list)
         self._dormant = dict(self._plans.triggers)
         self._pending: dict[Pred, CoreRule] = {}
-        self._rounds = self._derived = self._invented = 0
+        self._rounds = self._derived = 0
+        self._invention: Invention | None = None
         self.stopped_early = False
         # The demand that waits behind each gate, by the gate's `done` and, the same lists, by its `wanted`.
         self._behind: dict[Pred, list[Relation]] = {}
@@ -161,9 +162,9 @@ class Fixpoint:
         self._derived += facts
         self._budget.spend(facts, rule)
         if self._stage.inventor:
+            self._invention = self._invention or Invention(self._stage, self._stage.inventor, self._budget.limits)
             example = next(iter(latest.sample(1) if hasattr(latest, "sample") else latest))
-            self._invented += facts * weight(example)
-            self._budget.check_invention(self._stage.inventor, self._rounds, self._invented)
+            self._invention.add(facts, example, self._rounds)
 
     def _wake(self, pred: Pred) -> None:
         """Plan and compile a rule only once all the relations that it reads have rows. Many never do."""

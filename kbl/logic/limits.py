@@ -6,6 +6,8 @@ from kbl.logic.errors import InputError
 
 MAX_DIGITS = 100_000
 MAX_TEXT = 10_000_000
+MAX_LIST = 2_000_000
+MAX_RANGE = 10_000_000
 MAX_NESTING = 100
 
 
@@ -16,7 +18,7 @@ class Limits:
     steps: int = 1_000_000
     """Rounds of one recursion that computes new values, as `nat(x) → nat(x+1)` does."""
     invented: int = 5_000_000
-    """Facts derived by one such recursion. One with long values or compound terms counts as several."""
+    """Facts derived by one such recursion, unless a comparison bounds it. Long values count as more, even then."""
     file_bytes: int = 2_000_000_000
     """Size of one file that is read."""
     seconds: float | None = 600

@@ -37,7 +37,16 @@ LOWERED = {
 }
 """Each is drawn from these values and its own."""
 
-LEFT_ALONE = {"BULK", "_IMPORT_COST", "_STARTS_TRIED", "_SLOTS_PER_KEY", "_WORDS_PER_ROW", "_LARGEST", "CORES"}
+LEFT_ALONE = {
+    "BULK",
+    "_IMPORT_COST",
+    "_STARTS_TRIED",
+    "_SLOTS_PER_KEY",
+    "_WORDS_PER_ROW",
+    "_LARGEST",
+    "CORES",
+    "_PLAIN_FACT",
+}
 """Whole-number constants that select no path of their own, or that `EXECUTORS` sets."""
 
 
