@@ -213,7 +213,7 @@ class ThreeValued:
                 del self._unsettled[position]
                 if wild != self._wild[call]:
                     self._wild[call] = wild
-                    self._unsettled += self._users[call].difference(self._unsettled)
+                    self._unsettled[:0] = self._users[call].difference(self._unsettled)  # once, after all their callees
         finally:
             self._settling = None
 

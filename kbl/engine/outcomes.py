@@ -40,7 +40,8 @@ def _select(relation: Relation, bound: Positions, seeds: Collection[Row], arity:
 class Outcomes:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._views: dict[Pred, Outcomes] = {}
+        self._views: dict[Pred, Outcomes | None] = {}
+        """None stands for this object, which would otherwise outlive its use in a cycle of references."""
         self._through_closed: Outcomes | None = None
 
     def retrying(self, work: Callable[[], T]) -> T:
@@ -108,12 +109,11 @@ class Outcomes:
 
     def view(self, pred: Pred) -> Outcomes:
         """What answers for `pred`: this object, or one in which the contradictions that it can meet are doubts."""
-        view = self._views.get(pred)
-        if view is None:
-            view = self._views[pred] = self.retrying(lambda: self._find_view(pred))
-        return view
+        if pred not in self._views:
+            self._views[pred] = self.retrying(lambda: self._find_view(pred))
+        return self._views[pred] or self
 
-    def _find_view(self, pred: Pred) -> Outcomes:
+    def _find_view(self, pred: Pred) -> Outcomes | None:
         model, program = self.model, self.model.program
         reach = program.reach(pred)
         denied = [
@@ -126,7 +126,7 @@ class Outcomes:
             self._find_gaps(reach.columns, [p for p in reach.columns if p in denied or p.denial in reach.preds])
         clashes = {suspect: rows for suspect in suspects if (rows := self._contradictory(suspect))}
         if not clashes:
-            return self
+            return None
         facts = {**model.facts, **{name: rows for name, rows in clashes.values() if rows is not None}}
         clashing = frozenset((suspect, name) for suspect, (name, _) in clashes.items())
         return self._beside(facts, replace(model.variant.doubts, clashing=clashing))
