@@ -27,8 +27,13 @@ def number(value: Any) -> Number:
     raise TypeError(f"{value} is not a number")
 
 
+def _digits(value: Number) -> int:
+    """Its significant digits, or a few more."""
+    return value.bit_length() // 3 + 1 if isinstance(value, int) else len(str(value))
+
+
 def _bounded(result: Decimal) -> Number:
-    if len(result.as_tuple().digits) > MAX_DIGITS:
+    if _digits(result) > MAX_DIGITS and len(result.as_tuple().digits) > MAX_DIGITS:
         raise OverflowError(_TOO_LONG)
     return canonical_number(result)
 
@@ -60,10 +65,11 @@ def divide(a: Any, b: Any) -> Number:
     a, b = number(a), _divisor(b)
     quotient = ROUNDED.divide(a, b)
     if EXACT.multiply(quotient, b) != a:
-        ratio = Fraction(a) / Fraction(b)
-        if pow(10, ratio.denominator.bit_length(), ratio.denominator) == 0:  # it ends, though after digit 28
-            digits = ratio.numerator.bit_length() + ratio.denominator.bit_length()
-            quotient = decimal.Context(prec=digits).divide(ratio.numerator, ratio.denominator)
+        # It may still end, after digit 28. Dividing by a power of two adds the most digits: under three for each.
+        longer = decimal.Context(prec=_digits(a) + 3 * _digits(b), flags=[])
+        whole = longer.divide(a, b)
+        if not longer.flags[decimal.Inexact]:
+            return _bounded(whole)
     return canonical_number(quotient)
 
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
 from kbl.logic import arithmetic
+from kbl.logic.errors import LimitError
 from kbl.logic.formulas import SET
-from kbl.logic.limits import MAX_TEXT
+from kbl.logic.limits import MAX_LIST, MAX_RANGE, MAX_TEXT
 from kbl.logic.terms import ANY, NIL, Call, Compound, Term, Value, is_number, is_value, make_list, split_list
 from kbl.logic.unify import map_children
 from kbl.logic.values import sort_key
@@ -56,19 +57,38 @@ def _text(value: Any) -> str:
 def _concat(*parts: Any) -> Value:
     lists = all(type(part) is Compound for part in parts)
     pieces: list[Any] = [items(part) if lists else _text(part) for part in parts]
-    if sum(map(len, pieces)) > MAX_TEXT:
-        raise OverflowError(f"a text or list may be at most {MAX_TEXT:,} long")
+    _check_length(sum(map(len, pieces)), lists)
     return make_list(item for piece in pieces for item in piece) if lists else "".join(pieces)
 
 
-def _range(low: Any, high: Any) -> range:
-    if high - low > MAX_TEXT:
-        raise OverflowError(f"a text or list may be at most {MAX_TEXT:,} long")
-    return range(low, high + 1)
+def _check_length(length: int, of_list: bool) -> None:
+    if length > (most := MAX_LIST if of_list else MAX_TEXT):
+        raise OverflowError(f"a {'list' if of_list else 'text'} may be at most {most:,} long")
+
+
+class _Range:
+    """The whole numbers from `low` to `high`. However many they are, testing for one takes no time."""
+
+    def __init__(self, low: int, high: int) -> None:
+        self._numbers = range(low, high + 1)
+
+    def __contains__(self, value: Value) -> bool:
+        return type(value) is int and value in self._numbers
+
+    def __len__(self) -> int:
+        low, high = self._numbers.start, self._numbers.stop - 1
+        if high - low >= MAX_RANGE:
+            message = f"a range may list at most {MAX_RANGE:,} numbers, and {_text(low)} to {_text(high)} are more"
+            raise LimitError.of("limit", message, hint="to test a value, compare it: low ≤ x ≤ high")
+        return len(self._numbers)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._numbers if len(self) else ())
 
 
 def _numbers(low: Any, high: Any) -> Any:
-    return make_list(_range(low, high))
+    _check_length(high - low + 1, of_list=True)
+    return make_list(range(low, high + 1))
 
 
 def _table(kind: Any, runs: Mapping[str, Callable[..., Any]]) -> dict[str, Builtin]:
@@ -81,7 +101,7 @@ COMPARISONS = _table("test", {"=": operator.eq, "≠": operator.ne}) | {
     name: Builtin(name, "test", run, ordering=run) for name, run in _ORDERINGS.items()
 }
 ONE_OF = Builtin("∈", "generator", lambda *choices: set(choices))
-IN_RANGE = Builtin("range", "generator", _range)
+IN_RANGE = Builtin("range", "generator", _Range)
 ITEM_OF = Builtin("∈", "generator", lambda value: set(items(value)))
 
 TESTS = _table(
