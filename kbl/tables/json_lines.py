@@ -32,10 +32,8 @@ def read_json_lines(source: Source, text: str, header: bool) -> Table:
             found = decode(contents[line - 1])
             return found if type(found) is dict else _positional(found, header)
         except (ValueError, ArithmeticError, RecursionError) as error:
-            message, place = (
-                f"row {line}: {getattr(error, 'msg', error)}",
-                Place(source, line, getattr(error, "colno", 0)),
-            )
+            reason = "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
+            message, place = f"row {line}: {reason}", Place(source, line, getattr(error, "colno", 0))
             hint = 'write one JSON object on each line, as in {"name": "Ann", "age": 31}'
             raise InputError.of("bad-json", message, place, hint) from None
 

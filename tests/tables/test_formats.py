@@ -278,7 +278,7 @@ def test_arff(write, cells):
         ("t.jsonl", "1", 1, "not an object"),
         ("t.jsonl", '\n[\n{"a": 1}\n]', 2, "holds a JSON array"),
         ("t.jsonl", '{"a": 1e999999999}', 1, "is not a value"),
-        ("t.jsonl", '{"a": ' + "[" * 100_000, 1, "recursion"),
+        ("t.jsonl", '{"a": ' + "[" * 100_000, 1, "nests too deeply"),
         ("t.xlsx", "a,b", 0, "cannot be read as a spreadsheet"),
         ("t.parquet", "a,b", 0, "not a whole Parquet file"),
     ],
