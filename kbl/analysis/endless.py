@@ -34,9 +34,9 @@ def recursion_in(rule: CoreRule, own: Container[Pred]) -> Recursion:
     return Recursion(calls, [goal for goal in producers if _can_grow(goal) and compared.isdisjoint(goal.variables)])
 
 
-def pairs_everything(rule: CoreRule, recursion: Recursion) -> bool:
-    """Whether it makes a new value of any two of its facts, as `p(x) ∧ p(y) → p(x + y)` does: its work is squared."""
+def is_unconditional(rule: CoreRule, recursion: Recursion) -> bool:
+    """Whether it makes a new value of whatever facts it reads, as `p(x) ∧ p(y) → p(x + y)` does."""
     matched = [var for goal in rule.readings for var in goal.variables]
     computing = sum(isinstance(goal, Apply | Build) and goal.result not in (None, *matched) for goal in rule.body)
-    unconditional = len(set(matched)) == len(matched) and len(rule.readings) + computing == len(rule.body)
-    return unconditional and bool(recursion.growers) and sum(bool(call.variables) for call in recursion.calls) > 1
+    joins = len(set(matched)) < len(matched)
+    return bool(recursion.growers) and not joins and len(rule.readings) + computing == len(rule.body)

@@ -6,7 +6,7 @@ import sys
 import time
 
 from kbl.analysis.core import Apply, CoreRule, describe
-from kbl.analysis.endless import pairs_everything, recursion_in
+from kbl.analysis.endless import is_unconditional, recursion_in
 from kbl.analysis.stages import Stage
 from kbl.logic.errors import LimitError
 from kbl.logic.limits import Limits
@@ -52,7 +52,10 @@ class Invention:
         own = set(stage.preds)
         recursions = [(rule, recursion_in(rule, own)) for rule in stage.rules]
         self._unbounded = any(recursion.growers for _, recursion in recursions)
-        self._pairing = any(pairs_everything(rule, recursion) for rule, recursion in recursions)
+        # With nothing to stop them these hardly ever end. Long values then count tenfold, and pairs of facts count too.
+        runaways = [recursion for rule, recursion in recursions if is_unconditional(rule, recursion)]
+        self._haste = 10 if runaways else 1
+        self._pairing = any(sum(bool(call.variables) for call in runaway.calls) > 1 for runaway in runaways)
         grown = (goal for _, recursion in recursions for goal in recursion.growers)
         self._copying = any(type(goal) is Apply and goal.builtin.name in _COPYING for goal in grown)
         self._facts = self._worth = 0
@@ -69,13 +72,13 @@ class Invention:
 
     def _weight(self, row: Row) -> int:
         """About how many plain facts cost as much as this one. In a bounded recursion, only long values count."""
-        sizes = [self._size(value) // _PLAIN_FACT for value in row]
-        return 1 + sum(sizes) if self._unbounded else sum(size for size in sizes if size > 2)
+        return self._unbounded + sum(map(self._extra, row))
 
-    def _size(self, value: Value) -> int:
-        if type(value) is not Compound:
-            return sys.getsizeof(value)
-        return 4 * _PLAIN_FACT + (len(split_list(value)[0]) * _PLAIN_FACT if self._copying else 0)
+    def _extra(self, value: Value) -> int:
+        if type(value) is Compound:
+            return 4 + (len(split_list(value)[0]) if self._copying else 0)
+        size = sys.getsizeof(value) // _PLAIN_FACT
+        return size * self._haste if size > 2 else size * self._unbounded
 
 
 def out_of_memory(rule: CoreRule) -> LimitError:

@@ -58,7 +58,7 @@ def _concat(*parts: Any) -> Value:
     lists = all(type(part) is Compound for part in parts)
     pieces: list[Any] = [items(part) if lists else _text(part) for part in parts]
     _check_length(sum(map(len, pieces)), lists)
-    return make_list(item for piece in pieces for item in piece) if lists else "".join(pieces)
+    return make_list((item for piece in pieces[:-1] for item in piece), parts[-1]) if lists else "".join(pieces)
 
 
 def _check_length(length: int, of_list: bool) -> None:
