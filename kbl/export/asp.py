@@ -8,7 +8,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from kbl.analysis.core import Absent, Apply, Arg, Build, CoreRule, Goal, Match, Reduce, Same
+from kbl.analysis.core import Apply, Arg, CoreRule, Goal, Match, Reduce
 from kbl.analysis.graph import Downstream, upstream
 from kbl.engine.program import Program
 from kbl.export.clauses import ClauseWriter, clause, may_have_facts
@@ -112,13 +112,13 @@ def _string(text: str) -> str:
 
 
 class _Asp(ClauseWriter):
-    target = _TARGET
+    target, negation = _TARGET, "not"
 
     def atom(self, pred: Pred, args: Iterable[Arg]) -> str:
         name = self.names[pred]
         if not _is_name(name):
-            return f"holds({self._terms([name, *args])})"
-        return f"{name}({self._terms(args)})" if pred.arity else name
+            return f"holds({self.terms([name, *args])})"
+        return f"{name}({self.terms(args)})" if pred.arity else name
 
     def declaration(self, pred: Pred) -> list[str]:
         name = self.names[pred]
@@ -136,47 +136,33 @@ class _Asp(ClauseWriter):
             for i, (var, name) in enumerate(self.variables.items())
             if name == "_" and any(var in goal.variables for goal in rule.body if type(goal) is not Match)
         }
-        return [clause(self.atom(rule.head, rule.args), list(map(self._goal, rule.body)), ";")]
+        return [clause(self.atom(rule.head, rule.args), list(map(self.goal, rule.body)), ";")]
 
-    def _goal(self, goal: Goal) -> str:
-        match goal:
-            case Match():
-                return self.atom(goal.pred, goal.args)
-            case Absent():
-                return f"not {self.atom(goal.pred, goal.args)}"
-            case Same():
-                return " = ".join(map(self._term, goal.args))
-            case Build():
-                return f"{self._term(goal.result)} = {self._term(Compound(goal.name, goal.args))}"
-            case Reduce():
-                return self._aggregate(goal)
+    def call(self, goal: Apply) -> str:
         if goal.builtin is ONE_OF:
-            return f"{self._term(goal.result)} = ({'; '.join(map(self._term, goal.args))})"
-        args = list(map(self._term, goal.args))
+            return f"{self.term(goal.result)} = ({'; '.join(map(self.term, goal.args))})"
+        args = list(map(self.term, goal.args))
         if goal.builtin is IN_RANGE:
-            return f"{self._term(goal.result)} = {'..'.join(args)}"
+            return f"{self.term(goal.result)} = {'..'.join(args)}"
         if (test := TESTS_BY_BUILTIN.get(goal.builtin)) and test.name in _COMPARISONS:
-            soft = [f"{self._term(arg)} != unknown" for arg in goal.args if type(arg) is Var or arg is ANY]
+            soft = [f"{self.term(arg)} != unknown" for arg in goal.args if type(arg) is Var or arg is ANY]
             return f" {_COMPARISONS[test.name]} ".join(args) + (
                 f" : {', '.join(soft)}" if test.lenient and soft else ""
             )
         if goal.builtin.external or (key := (goal.builtin.name, len(args))) not in _FUNCTIONS:
             raise Inexpressible.builtin(goal)
-        return f"{self._term(goal.result)} = {_FUNCTIONS[key].format(*args)}"
+        return f"{self.term(goal.result)} = {_FUNCTIONS[key].format(*args)}"
 
-    def _aggregate(self, goal: Reduce) -> str:
-        name, result = goal.builtin.name, self._term(goal.result)
+    def aggregate(self, goal: Reduce) -> str:
+        name, result = goal.builtin.name, self.term(goal.result)
         if name == "mean":
             raise Inexpressible.builtin(goal)
         own = [Var(f"#each{i}") for i in range(len(goal.args), goal.pred.arity)]
         self.variables |= {var: f"E{i + 1}'" for i, var in enumerate(own)}
-        text = f"{result} = #{name} {{ {self._terms(own[::-1])} : {self.atom(goal.pred, [*goal.args, *own])} }}"
+        text = f"{result} = #{name} {{ {self.terms(own[::-1])} : {self.atom(goal.pred, [*goal.args, *own])} }}"
         return text + {"min": f"; {result} != #sup", "max": f"; {result} != #inf"}.get(name, "")
 
-    def _terms(self, terms: Iterable[Arg]) -> str:
-        return ", ".join(map(self._term, terms))
-
-    def _term(self, term: Arg) -> str:
+    def term(self, term: Arg) -> str:
         if type(term) is str:
             return _string(term)
         if type(term) is Var or term is None or term is ANY:
@@ -186,10 +172,8 @@ class _Asp(ClauseWriter):
         items, tail = split_list(term)
         if items:
             return (
-                "".join(f"({_string(CONS)}, {self._term(item)}, " for item in items)
-                + self._term(tail)
-                + ")" * len(items)
+                "".join(f"({_string(CONS)}, {self.term(item)}, " for item in items) + self.term(tail) + ")" * len(items)
             )
         if term.args and _is_name(term.name):
-            return f"{term.name}({self._terms(term.args)})"
-        return f"({self._terms([term.name, *term.args])}{'' if term.args else ','})"
+            return f"{term.name}({self.terms(term.args)})"
+        return f"({self.terms([term.name, *term.args])}{'' if term.args else ','})"

@@ -7,12 +7,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import ClassVar
 
-from kbl.analysis.core import Arg, CoreRule, storage_key
+from kbl.analysis.core import Absent, Apply, Arg, Build, CoreRule, Goal, Match, Reduce, Same, storage_key
 from kbl.export.flat import facts_of
 from kbl.export.names import by_seniority, comment, quoting, stem_of, unused
 from kbl.export.program import FlatProgram
 from kbl.export.refusals import Inexpressible, translating
 from kbl.logic.formulas import Pred
+from kbl.logic.terms import Compound
 from kbl.logic.values import sorted_rows
 from kbl.store.state import State
 
@@ -26,6 +27,7 @@ def may_have_facts(state: State) -> Callable[[Pred], bool]:
 
 class ClauseWriter(ABC):
     target: ClassVar[str]
+    negation: ClassVar[str]
 
     def __init__(self, state: State, program: FlatProgram) -> None:
         self.state, self.program = state, program
@@ -51,6 +53,32 @@ class ClauseWriter(ABC):
 
     @abstractmethod
     def clauses(self, rule: CoreRule) -> list[str]: ...
+
+    @abstractmethod
+    def term(self, term: Arg) -> str: ...
+
+    @abstractmethod
+    def aggregate(self, goal: Reduce) -> str: ...
+
+    @abstractmethod
+    def call(self, goal: Apply) -> str: ...
+
+    def terms(self, terms: Iterable[Arg]) -> str:
+        return ", ".join(map(self.term, terms))
+
+    def goal(self, goal: Goal) -> str:
+        match goal:
+            case Match():
+                return self.atom(goal.pred, goal.args)
+            case Absent():
+                return f"{self.negation} {self.atom(goal.pred, goal.args)}"
+            case Same():
+                return " = ".join(map(self.term, goal.args))
+            case Build():
+                return f"{self.term(goal.result)} = {self.term(Compound(goal.name, goal.args))}"
+            case Reduce():
+                return self.aggregate(goal)
+        return self.call(goal)
 
     def lines(self) -> Iterator[str]:
         for pred in sorted(self.preds, key=lambda pred: pred not in self.program.derived):

@@ -24,8 +24,14 @@ from kbl.store.state import State
 
 
 class _Definitions(Definitions):
+    def __init__(self, state: State) -> None:
+        super().__init__(state.rules, state.vocabulary)
+        self._spelt_out: dict[Pred, Sequence[CoreRule]] = {}
+
     def rules(self, pred: Pred) -> Sequence[CoreRule]:
-        return [spell_out_sets(rule) for rule in super().rules(pred)]
+        if not self._spelt_out.get(pred):  # a helper has no rules until its caller's are lowered
+            self._spelt_out[pred] = [spell_out_sets(rule) for rule in super().rules(pred)]
+        return self._spelt_out[pred]
 
 
 def facts_of(state: State, pred: Pred) -> Collection[Row]:
@@ -38,7 +44,7 @@ def answers_of(state: State, pred: Pred) -> Answers:
 
 
 def flatten(state: State) -> FlatProgram:
-    definitions = _Definitions(state.rules, state.vocabulary)
+    definitions = _Definitions(state)
     modes = Modes(definitions)
     constraints = [rule for rule in state.rules if not rule.heads]
     program = FlatProgram([*definitions.written, *(_broken(definitions, *pair) for pair in enumerate(constraints))])
@@ -92,11 +98,21 @@ def _broken(definitions: Definitions, number: int, constraint: Rule) -> Pred:
     return pred
 
 
+def undefined_preds(state: State) -> set[Pred]:
+    """Those that rules read, but that have no fact, rule or declaration."""
+    definitions = state.program.definitions
+    with state.program.lock:
+        read = upstream(definitions, definitions.written)
+        bare = {pred for pred in read if not (pred.role or definitions.rules(pred) or pred in state.facts)}
+    return bare - state.vocabulary.declared
+
+
 def _require_defined(state: State) -> None:
     """As in a query, the absence of a predicate that is nowhere defined is more likely a typo than a fact."""
-    for pred in state.program.definitions.written:
-        for atom, rule in state.program.reach(pred).negated:
-            if atom.pred not in state.facts:
+    undefined = undefined_preds(state)
+    for rule in state.rules:
+        for atom, guarded in atoms(rule.body):
+            if guarded and atom.pred in undefined:
                 message = f"{atom.pred} is negated or counted, but has no fact, rule or declaration"
                 hint = f"check its spelling, or declare @input {atom.pred}"
                 raise ExportError.of("undefined", message, atom.place or rule.place, hint)

@@ -13,6 +13,7 @@ from kbl.logic.formulas import DENIED, Pred
 from kbl.logic.printing import show_rule
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Var
+from kbl.render.labels import visible
 
 _HELPERS = ("not", "each", "either")
 
@@ -56,7 +57,7 @@ def variable_names(rule: CoreRule, pattern: str) -> dict[Var, str]:
 
 def comment(mark: str, text: str) -> str:
     """One line, whatever the text holds."""
-    return f"{mark} {''.join(char if char.isprintable() else ascii(char)[1:-1] for char in text)}".rstrip()
+    return f"{mark} {visible(text)}".replace("\n", "\\n").rstrip()
 
 
 def as_written(rule: Rule) -> str:

@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
-from itertools import combinations
 
-from kbl.analysis.core import Absent, Apply, Arg, Build, CoreRule, Goal, Match, Reduce, Same, pick, variables_in
+from kbl.analysis.core import Apply, Arg, Build, CoreRule, Match, Reduce, Same, pick, variables_in
 from kbl.analysis.modes import Modes
 from kbl.export.clauses import ClauseWriter, clause, may_have_facts
 from kbl.export.flat import flatten
@@ -33,6 +32,7 @@ _UNICODE_CASE = ("lower", "upper")
 _INFIX = {"+": "+", "-": "-", "*": "*", "/": "/", "//": "div", "mod": "mod", "**": "**"}
 _ORDER = {"<": "<", "≤": "=<", ">": ">", "≥": ">="}
 _TYPES = {"number": "rational", "integer": "integer", "text": "atom", "is_list": "is_list", "compound": "compound"}
+_MOST_TRIES = 5000
 _GROUND = Pred("ground", 1, "/prolog")
 
 
@@ -64,11 +64,12 @@ def _functor(name: str) -> str:
 
 
 class _Prolog(ClauseWriter):
-    target = "Prolog"
+    target, negation = "Prolog", "\\+"
 
     def __init__(self, state: State) -> None:
         super().__init__(state, trimmed(flatten(state), may_have_facts(state)))
         self._modes = Modes(self.program)
+        self._least_modes = cache(self._find_least_modes)
         self.calls_builtins = False
 
     def allowed(self, name: str, arity: int) -> str:
@@ -78,7 +79,9 @@ class _Prolog(ClauseWriter):
         return f"{name}_" if f"{name}/{arity}" in _reserved() or not re.search(r"\w", name) else name
 
     def atom(self, pred: Pred, args: Iterable[Arg]) -> str:
-        return f"{_functor(self.names[pred])}({self._terms(args)})" if pred.arity else _quoted(self.names[pred])
+        if pred is _GROUND:
+            return f"ground([{self.terms(args)}])"
+        return f"{_functor(self.names[pred])}({self.terms(args)})" if pred.arity else _quoted(self.names[pred])
 
     def declaration(self, pred: Pred) -> list[str]:
         indicator = f"{_quoted(self.names[pred])}/{pred.arity}"
@@ -87,23 +90,25 @@ class _Prolog(ClauseWriter):
             modes = self._least_modes(pred)
             args = [Var(f"A{i + 1}") for i in range(pred.arity)]
             self.variables = {var: var.name for mode in modes for var in pick(args, mode)}
-            lacking = [f"\\+ ground([{self._terms(pick(args, mode))}])" for mode in modes]
+            lacking = [f"\\+ ground([{self.terms(pick(args, mode))}])" for mode in modes]
             lines.append(clause(self.atom(pred, args), [*lacking, "throw(error(instantiation_error, _))"], ","))
         return lines
 
-    def _least_modes(self, pred: Pred) -> list[tuple[int, ...]]:
+    def _find_least_modes(self, pred: Pred) -> list[tuple[int, ...]]:
         """The smallest sets of arguments that a caller may give."""
         everything = tuple(range(pred.arity))
         if self._modes.enumerable(pred):
             return [()]
         self._modes.require(pred, everything)
         needed = {i for i in everything if not self._modes.can_call(pred, everything[:i] + everything[i + 1 :])}
-        others, found = sorted(set(everything) - needed), list[tuple[int, ...]]()
-        for size in range(len(others) + 1):
-            for more in combinations(others, size):
-                mode = tuple(sorted(needed.union(more)))
-                if not any(set(mode).issuperset(less) for less in found) and self._modes.can_call(pred, mode):
-                    found.append(mode)
+        found: list[tuple[int, ...]] = []
+        trying, tries = [tuple(sorted(needed))], 0
+        while trying:
+            if (tries := tries + len(trying)) > _MOST_TRIES:
+                raise Inexpressible("so many ways to call one rule", "let the rule bind its own variables")
+            found += (mode for mode in trying if self._modes.can_call(pred, mode))
+            larger = {tuple(sorted({*mode, i})) for mode in trying for i in everything if i not in mode}
+            trying = sorted(mode for mode in larger if not any(map(set(mode).issuperset, found)))
         return found
 
     def clauses(self, rule: CoreRule) -> list[str]:
@@ -116,27 +121,17 @@ class _Prolog(ClauseWriter):
             if len(modes) > 1:
                 goals.insert(0, Match(_GROUND, given))
             self.variables = variable_names(CoreRule(rule.head, rule.args, tuple(goals)), r"[A-Za-z0-9_\u4e00-\u9fa5]+")
-            written.append(clause(self.atom(rule.head, rule.args), list(map(self._goal, goals)), ","))
+            written.append(clause(self.atom(rule.head, rule.args), list(map(self.goal, goals)), ","))
         return written
 
-    def _goal(self, goal: Goal) -> str:
-        match goal:
-            case Match():
-                return (
-                    f"ground([{self._terms(goal.args)}])" if goal.pred is _GROUND else self.atom(goal.pred, goal.args)
-                )
-            case Absent():
-                return f"\\+ {self.atom(goal.pred, goal.args)}"
-            case Same():
-                return " = ".join(map(self._term, goal.args))
-            case Build():
-                return f"{self._term(goal.result)} = {self._term(Compound(goal.name, goal.args))}"
-            case Reduce():
-                item = Var("#item")
-                self.variables[item] = "Item__"  # findall leaves it unbound, so every aggregate can use it
-                row = [*goal.args, *[None] * (goal.pred.arity - len(goal.args) - 1), item]
-                each = f"user:{self.atom(goal.pred, row)}"
-                return self._builtin("reduce", goal.builtin.name, "Item__", each, self._term(goal.result))
+    def aggregate(self, goal: Reduce) -> str:
+        item = Var("#item")
+        self.variables[item] = "Item__"  # findall leaves it unbound, so every aggregate can use it
+        row = [*goal.args, *[None] * (goal.pred.arity - len(goal.args) - 1), item]
+        each = f"user:{self.atom(goal.pred, row)}"
+        return self._builtin("reduce", goal.builtin.name, "Item__", each, self.term(goal.result))
+
+    def call(self, goal: Apply) -> str:
         return self._test(goal) if goal.result is None else self._function(goal)
 
     def _builtin(self, name: str, *args: str) -> str:
@@ -146,18 +141,18 @@ class _Prolog(ClauseWriter):
     def _test(self, goal: Apply) -> str:
         if not (test := TESTS_BY_BUILTIN.get(goal.builtin)):
             raise Inexpressible.builtin(goal)
-        args = list(map(self._term, goal.args))
+        args = list(map(self.term, goal.args))
         if test.name in _ORDER:
             text = self._builtin("holds", f" {_ORDER[test.name]} ".join(args))
         elif test.name in _TYPES:
             text = "\\+ " * test.negated + f"{_TYPES[test.name]}({args[0]})"
         else:
             text = (" == " if test.name == "=" else " \\== ").join(args)
-        soft = [f"{self._term(arg)} == {self._term(ANY)}" for arg in goal.args if type(arg) is Var or arg is ANY]
+        soft = [f"{self.term(arg)} == {self.term(ANY)}" for arg in goal.args if type(arg) is Var or arg is ANY]
         return f"({' -> true ; '.join([*soft, text])})" if test.lenient else text
 
     def _function(self, goal: Apply) -> str:
-        name, args, result = goal.builtin.name, list(map(self._term, goal.args)), self._term(goal.result)
+        name, args, result = goal.builtin.name, list(map(self.term, goal.args)), self.term(goal.result)
         if goal.builtin.external or name in _INEXACT or name in _UNICODE_CASE:
             raise Inexpressible.builtin(goal)
         if goal.builtin in (ONE_OF, ITEM_OF):
@@ -169,10 +164,7 @@ class _Prolog(ClauseWriter):
         infix = name in _INFIX and len(args) == 2
         return self._builtin("value", result, f" {_INFIX[name]} ".join(args) if infix else f"{name}({', '.join(args)})")
 
-    def _terms(self, terms: Iterable[Arg]) -> str:
-        return ", ".join(map(self._term, terms))
-
-    def _term(self, term: Arg) -> str:
+    def term(self, term: Arg) -> str:
         if type(term) is str:
             return _quoted(term)
         if type(term) is int:
@@ -183,7 +175,7 @@ class _Prolog(ClauseWriter):
             return '"unknown"' if term is ANY else self.variables.get(term, "_")
         if term is NIL or (term.name, len(term.args)) == (CONS, 2):
             items, tail = split_list(term)
-            return f"[{self._terms(items)}{'' if tail is NIL else f' | {self._term(tail)}'}]"
+            return f"[{self.terms(items)}{'' if tail is NIL else f' | {self.term(tail)}'}]"
         if term.name == ".":
             raise Inexpressible("a term named '.', which it would evaluate")
-        return f"{_functor(term.name)}({self._terms(term.args)})"
+        return f"{_functor(term.name)}({self.terms(term.args)})"

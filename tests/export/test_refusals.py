@@ -8,6 +8,7 @@ from kbl.logic.errors import KblError
 from tests.export.comparing import DATABASES, SYSTEMS, knowing
 
 NOT_PROLOG = SYSTEMS[1:]
+PAIRS = ", ".join(f"a{i}, b{i}" for i in range(12))
 # The line to blame is the last.
 CASES = [
     (["asp"], "p(1).\np(x) ∧ x < 0.4 → q(x)", "the decimal 0.4"),
@@ -36,6 +37,8 @@ CASES = [
     (DATABASES, "p(1).\np(x) → q(x). q(x) → r(x). r(x) → q(x).", "mutual recursion"),
     (DATABASES[:3], "q(1, 2).\nq(x, y) ∧ q(x, z) → q(y, z)", "non-linear recursion"),
     (DATABASES, "p0(1).\n" + " ".join(f"p{i}(x) ∧ p{i}(y) → p{i + 1}(x)." for i in range(15)), "unfolds"),
+    (DATABASES, "p(1).\np(x) → q(x" + " // 3" * 25 + ")", "nested so deeply"),
+    (["prolog"], f"\n{' ∧ '.join(f'a{i} = b{i}' for i in range(12))} → p({PAIRS})", "ways to call"),
     (["spark"], "e(1, 2). q(1).\nq(x) ∧ e(x, y) → q(y)", "recursion"),
     (["duckdb"], "e(0.5). q(0).\nq(x) ∧ e(y) ∧ x < 2 → q(x + y)", "decimals"),
     (["sqlite"], "p(0.1).\np(x) → q(x + 0.2)", "decimals"),

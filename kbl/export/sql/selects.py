@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -16,6 +17,11 @@ from kbl.export.sql.values import Kind, Typed
 from kbl.logic.builtins import ONE_OF
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import ANY, Var
+
+_MOST_BRANCHES = 100
+"""SQLite takes 500 in one UNION, and the other parsers nest them."""
+_MOST_NODES = 10_000
+"""Powers and divisions repeat their operands, so a formula can double with each."""
 
 
 class Source(NamedTuple):
@@ -73,9 +79,10 @@ class Select:
             case Apply() if goal.result is None:
                 self._where.append(values.condition(goal, list(map(self.value, goal.args)), self._dialect))
             case Apply():
-                self._where += self._unify(
-                    goal.result, values.function(goal, list(map(self.value, goal.args)), self._dialect)
-                )
+                value = values.function(goal, list(map(self.value, goal.args)), self._dialect)
+                if next(islice(value.tree.walk(), _MOST_NODES, None), None):
+                    raise Inexpressible("arithmetic nested so deeply", "conclude a part of it in a rule of its own")
+                self._where += self._unify(goal.result, value)
             case _:
                 raise Inexpressible("lists and compound terms")
 
@@ -173,10 +180,6 @@ class Select:
         else:
             self._where.append(values.is_filled(result))
         self._where += self._unify(goal.result, values.checked(result.tree, kind, dialect) if name == "sum" else result)
-
-
-_MOST_BRANCHES = 100
-"""SQLite takes 500 in one UNION, and the other parsers nest them."""
 
 
 def union(queries: Sequence[exp.Query]) -> exp.Query:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kbl.analysis.core import storage_key
 from kbl.analysis.graph import upstream
 from kbl.analysis.lowering import unstated
-from kbl.export.flat import facts_of
+from kbl.export.flat import facts_of, undefined_preds
 from kbl.export.names import unused
 from kbl.export.program import FlatProgram
 from kbl.logic.formulas import Pred
@@ -48,11 +48,7 @@ class Layout:
         self.written = cache(self._written)
         self._add_attribute_tables()
         headers = {file.pred: file.columns for file in state.history.followed if isinstance(file, FactsFile)}
-        definitions = state.program.definitions
-        with state.program.lock:
-            read = upstream(definitions, definitions.written)
-            undefined = [p for p in read if not (p.role or read[p] or definitions.rules(p) or p in state.facts)]
-        for pred in [*headers, *state.vocabulary.inputs, *set(undefined) - state.vocabulary.declared]:
+        for pred in [*headers, *state.vocabulary.inputs, *undefined_preds(state)]:
             columns = headers.get(pred) or numbered_columns(pred.arity)
             self._readings.setdefault(pred, [Reading(Table(pred, keyed=False), columns)])
 
