@@ -27,9 +27,10 @@ from kbl.logic.statements import ColumnType
 from kbl.logic.values import from_python
 from kbl.tables.arrays import as_array, number_column
 from kbl.tables.frames import frame_columns
-from kbl.tables.inference import tidy, typed
+from kbl.tables.inference import typed
 from kbl.tables.records import object_column
 from kbl.tables.table import Column, Table
+from kbl.tables.tidying import tidy
 
 __all__ = ["C45Classifier", "ID3Classifier", "RulesClassifier"]
 

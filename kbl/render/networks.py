@@ -9,6 +9,7 @@ import networkx as nx
 from kbl.logic.formulas import Atom, Formula, Not, Pred, atoms, conjuncts
 from kbl.logic.printing import show, show_name, show_pred
 from kbl.logic.statements import Rule
+from kbl.logic.wording import counted
 from kbl.render.outline import Graph
 
 
@@ -43,7 +44,7 @@ def dependency_graph(rules: Iterable[Rule]) -> Graph:
     for rule in rules:
         for head in dict.fromkeys(head.pred for head in rule.heads) or [None]:
             counts[head] = counts.get(head, 0) + 1
-            note = f"{counts[head]} rule{'s' * (counts[head] > 1)}"
+            note = counted(counts[head], "rule")
             graph.add_node(head or "⊥", text=show_pred(head) if head else "⊥", kind="rule", note=note)
             for atom, guarded in atoms(rule.body):
                 if atom.pred not in graph:

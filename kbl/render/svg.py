@@ -64,12 +64,14 @@ def to_svg(graph: Graph) -> Markup:
             loop.width = loop.height = 3 * _ARROW
     titles = {root: title for root in graph.graph["roots"] if (title := graph.nodes[root].get("title"))}
 
-    def arranged(order: int) -> Layout:
-        sizes = [{key: (b.width, b.height)[::order] for key, b in blocks.items()} for blocks in (boxes, labels)]
-        return lay_out(graph, *sizes)  # type: ignore[arg-type]
+    def arranged(sideways: bool) -> Layout:
+        def size(block: _Block) -> Point:
+            return (block.height, block.width) if sideways else (block.width, block.height)
 
-    layout, sideways = arranged(1), False
-    if layout.size[0] > _COMFORTABLE_WIDTH and not titles and (turned := arranged(-1)).size[1] < layout.size[0]:
+        return lay_out(graph, {n: size(box) for n, box in boxes.items()}, {e: size(box) for e, box in labels.items()})
+
+    layout, sideways = arranged(False), False
+    if layout.size[0] > _COMFORTABLE_WIDTH and not titles and (turned := arranged(True)).size[1] < layout.size[0]:
         layout, sideways = turned, True
     top = _MARGIN + _TITLE_HEIGHT * bool(titles)
 

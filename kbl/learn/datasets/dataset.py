@@ -43,7 +43,7 @@ class Attribute:
     @classmethod
     def of(cls, name: str, values: Sequence[Value], codes: Array) -> Self:
         """From distinct values in any order. Those that no row has are dropped."""
-        used = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:] > 0)
+        used = np.flatnonzero(occurrences(codes, len(values)) > 0)
         kind: ColumnType = "number"
         if isinstance(values, Numbers):
             kept: Sequence[Value] = values if len(used) == len(values) else values[used]
@@ -71,6 +71,10 @@ class Attribute:
     def numbers(self) -> Array:
         """A numeric attribute as one float a row, NaN for an empty cell."""
         return np.append(np.array(self.values, dtype=float), np.nan).take(self.codes)
+
+    def counts(self, rows: Array | slice = slice(None)) -> Array:
+        """How many of these rows have each value."""
+        return occurrences(self.codes[rows], len(self.values))
 
     def above(self, bound: Value) -> int:
         """The code of the first value that exceeds a bound."""
@@ -132,6 +136,11 @@ def require_classes(data: Dataset) -> Dataset:
     return data
 
 
+def occurrences(codes: Array, values: int) -> Array:
+    """Of each code but `EMPTY`."""
+    return np.bincount(codes + 1, minlength=values + 1)[1:]
+
+
 def distinct(codes: Array) -> tuple[Array, Array]:
     """Like `np.unique` with its inverse, but without sorting codes that lie close together."""
     if len(codes) and int(codes.max()) - (low := int(codes.min())) < 4 * len(codes):
@@ -149,3 +158,7 @@ def sample(groups: Array, limit: int) -> Array:
     quota = (sizes / len(groups) * 0.8 + 0.1 / np.count_nonzero(sizes)) * limit
     rows = np.flatnonzero(np.random.default_rng(0).random(len(groups)) * sizes.take(groups) < quota.take(groups))
     return rows[groups[rows].argsort(kind="stable")]
+
+
+def training_fit(right: int, rows: int) -> str:
+    return f"Right on {right:,} of {rows:,} training rows ({right / rows:.1%})."

@@ -116,8 +116,8 @@ def _inputs(position: int, attribute: Attribute, scaling: Scaling) -> list[Input
         return [Input(position, None, *scaling(floats(attribute)[attribute.codes != EMPTY]))]
     if attribute.arity == 1:
         return [Input(position, attribute.values.index("true"))]
-    counts = np.bincount(attribute.codes + 1, minlength=len(attribute.values) + 1)[1:]
-    return [Input(position, code) for code in sorted(np.argsort(-counts, kind="stable")[:MAX_CATEGORIES].tolist())]
+    commonest = np.argsort(-attribute.counts(), kind="stable")[:MAX_CATEGORIES]
+    return [Input(position, code) for code in sorted(commonest.tolist())]
 
 
 def _scaled(one: Input) -> str:

@@ -154,7 +154,7 @@ class Explainer:
 
         for component in reversed(list(nx.topological_sort(cycles))):  # lower atoms first keeps the recursion shallow
             if len(members := cycles.nodes[component]["members"]) == 1:
-                proofs_of(*members, frozenset())  # type: ignore[call-arg]
+                proofs_of(next(iter(members)), frozenset())
         return proofs_of(self._goal, frozenset())
 
     def _proof(self, inference: Inference, below: tuple[Proof | None, ...]) -> Proof:

@@ -104,10 +104,7 @@ def _contrasts(attribute: Attribute, members: Array) -> Iterator[tuple[float, st
             mean, usual = float(own.mean()), float(np.nanmean(numbers))
             yield abs(mean - usual) / np.nanstd(numbers), f"{name} averages {brief(mean)} (overall {brief(usual)})"
         return
-    own, everyone = (
-        np.bincount(codes + 1, minlength=len(attribute.values) + 1)[1:] / len(codes)
-        for codes in (attribute.codes[members], attribute.codes)
-    )
+    own, everyone = attribute.counts(members) / members.sum(), attribute.counts() / len(members)
     for code in np.argsort(-own, kind="stable")[:3]:
         contrast = (own[code] - everyone[code]) / np.sqrt(everyone[code] * (1 - everyone[code]) + 0.01)
         text = f"{name} = {show(attribute.values[code])} in {own[code]:.0%} (overall {everyone[code]:.0%})"

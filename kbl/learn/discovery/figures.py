@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset
+from kbl.learn.datasets.dataset import Array, Attribute, Dataset
 from kbl.learn.discovery.clusters import brief
 from kbl.learn.tabular.conditions import Condition
 from kbl.logic.printing import show, show_name
@@ -69,13 +69,9 @@ def ratio(part: int, whole: int) -> Markup:
     return meter(part / whole, tag("span", f" ({part:,} of {whole:,})", class_="note"))
 
 
-def _counts(column: Attribute) -> Array:
-    return np.bincount(column.codes[column.codes != EMPTY], minlength=len(column.values))
-
-
 def histogram(column: Attribute) -> Markup:
     """Numbers from low to high; other values from the commonest down."""
-    counts = _counts(column)
+    counts = column.counts()
     if not column.numeric:
         counts = np.sort(counts)[::-1][:_BARS]
     elif len(counts) > _BARS:
@@ -92,7 +88,7 @@ def typical(column: Attribute) -> str:
     if column.numeric and len(column.values) > 3:
         low, middle, high = map(brief, np.nanquantile(column.numbers(), [0, 0.5, 1]))
         return f"median {middle}, from {low} to {high}"
-    counts = _counts(column)
+    counts = column.counts()
     common = np.argsort(-counts, kind="stable")[:3]
     return ", ".join(f"{show(column.values[code])[:40]} ({share(counts[code] / len(column.codes))})" for code in common)
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from kbl.learn.common.declaring import ROW
-from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset
+from kbl.learn.datasets.dataset import EMPTY, Array, Attribute, Dataset, occurrences
 from kbl.learn.discovery.itemsets import ones, pack
 from kbl.learn.tabular.conditions import threshold
 from kbl.logic.formulas import And, Atom, Compare, Formula, Not, Or, conjoin
@@ -49,8 +49,8 @@ class Item(NamedTuple):
         return Compound(name, tuple(bound for bound in (low, high) if bound is not None))
 
     def _bounds(self, slack: int) -> tuple[Number | None, Number | None]:
-        cuts = dict(enumerate(self.family.values))
-        return cuts.get(self.code - 1 - slack), cuts.get(self.code + slack)  # type: ignore[return-value]
+        cuts: dict[int, Any] = dict(enumerate(self.family.values))
+        return cuts.get(self.code - 1 - slack), cuts.get(self.code + slack)
 
     def holds(self, var: Var) -> Formula:
         """As a condition on `ROW`, which may use `var`."""
@@ -107,7 +107,7 @@ class Transactions:
     @classmethod
     def of(cls, items: Sequence[Item], keys: Sequence[Value]) -> Transactions:
         families = dict.fromkeys(item.family for item in items)
-        tallies = {family: np.bincount(family.codes + 1, minlength=len(family.values) + 2)[1:] for family in families}
+        tallies = {family: occurrences(family.codes, len(family.values) + 1) for family in families}
         counts = np.array([tallies[family][code] for family, code in items])
         everyone = pack(np.ones(len(keys), bool))
         room = min(_MAX_ITEMS, _MAX_WORDS // len(everyone))
@@ -170,8 +170,7 @@ def _family(attribute: Attribute, bands: int, cut_from: Array | None) -> Family:
         marks = attribute.plain and len(attribute.values) == 1
         kind: Literal["flag", "mark", "values"] = "flag" if attribute.arity == 1 else "mark" if marks else "values"
         return Family(attribute.name, kind, attribute.values, codes)
-    sample = codes if cut_from is None else codes[cut_from]
-    below = np.bincount(sample + 1, minlength=len(attribute.values) + 1)[1:].cumsum()
+    below = attribute.counts(slice(None) if cut_from is None else cut_from).cumsum()
     lasts = np.unique([np.abs(below[:-1] - below[-1] * band / bands).argmin() for band in range(1, bands)])
     cuts = [threshold(attribute, last, last + 1) for last in lasts.tolist()]
     return Family(attribute.name, "bands", cuts, np.where(codes == EMPTY, EMPTY, lasts.searchsorted(codes)))

@@ -17,7 +17,7 @@ from kbl.logic.errors import InputError
 from kbl.logic.learned import Learned
 from kbl.logic.printing import show_name
 from kbl.logic.wording import counted
-from kbl.store.saving import write_atomically
+from kbl.store.writing import write_atomically
 from kbl.tables.text import read_text
 
 _BANNER = "% Findings of kbl discover, checksum "

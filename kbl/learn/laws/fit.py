@@ -22,7 +22,7 @@ from kbl.logic.statements import Origin, Rule
 from kbl.logic.terms import Call, Term
 from kbl.logic.wording import names_in
 
-_LARGEST = 10**100
+_LARGEST, _MOST_INPUTS = 10**100, 300
 _CLOSE = 0.005
 """A power law within this share of each of a few points is likelier than a curve that is forced through them."""
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹", "*")
@@ -41,6 +41,9 @@ def fit(
     points = read_points(kb, target, names_in(inputs), result)
     if any(not -_LARGEST <= number <= _LARGEST for row in points.rows for number in row):
         raise LearningError.of("too-large", "a law is fitted to numbers of at most 100 digits", hint="scale them down")
+    if len(points.names) > _MOST_INPUTS + 1:
+        message = f"a law has at most {_MOST_INPUTS} inputs, and there are {len(points.names) - 1:,}"
+        raise LearningError.of("too-large", message, hint="name the ones to use with --inputs")
     trace = [f"{len(points.rows)} points of {', '.join(points.names)}"]
     with np.errstate(all="ignore"):
         through, near = _searches(points, 1 if degree is None else degree)
@@ -94,10 +97,11 @@ def _choose(
     if law or degree is not None:
         return law or near.polynomial(first)
     confirmed = sorted(through.confirmed(), key=lambda own: own.complexity)
-    for own in confirmed or [None]:  # type: ignore[list-item]
+    for own in confirmed:
         note("exact, with points to spare: {}", own)
     if confirmed:
         return confirmed[0]
+    note("exact, with points to spare: {}", None)
     close = [own.law for own in near.power_laws() if near.relative_error(own.law) < _CLOSE]
     if law := next(filter(through.fits, close), None):
         return law

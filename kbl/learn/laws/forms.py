@@ -85,4 +85,5 @@ class Law:
             design(inputs, list(own)) @ np.array(list(own.values()), float) if own else np.full(len(inputs), empty)
             for own, empty in ((self.numerator, 0.0), (self.denominator, 1.0))
         )
-        return (above / below) ** (1 / self.root)  # type: ignore[no-any-return]
+        results: Matrix = (above / below) ** (1 / self.root)
+        return results

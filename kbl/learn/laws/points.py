@@ -56,14 +56,14 @@ def read_points(kb: KnowledgeBase, target: str | None, inputs: Sequence[str], re
     if not (pred.arity == 2 and (keyed or scenes or pred in state.vocabulary.columns)):
         return _from_arguments(pred, rows, inputs, result)
     _require_numbers(pred.name, [row[1] for row in rows])
-    attributes: dict[str, dict[Value, Value]] = {}
+    attributes: dict[str, dict[Any, Any]] = {}
     if scenes:
         rows = [(number, atom.args[1]) for number, (atom, _) in enumerate(told)]
         for number, (atom, facts) in enumerate(told):
             for fact in (f for f in facts if len(f.args) == 2 and f.args[0] == atom.args[0] and not f.denied):
-                attributes.setdefault(fact.name, {})[number] = fact.args[1]  # type: ignore[assignment]
+                attributes.setdefault(fact.name, {})[number] = fact.args[1]
     else:
-        attributes = {own.name: dict(state.facts[own]) for own in stated if own.arity == 2 and own != pred}  # type: ignore[arg-type]
+        attributes = {p.name: {row[0]: row[1] for row in state.facts[p]} for p in stated if p.arity == 2 and p != pred}
         attributes = {name: own for name, own in attributes.items() if len(own) == len(state.facts[Pred(name, 2)])}
     return _from_attributes(kb, pred, rows, attributes, inputs)
 
@@ -74,7 +74,7 @@ def _require_numbers(what: str, values: Sequence[Value]) -> None:
             raise LearningError.of("not-numeric", f"{what} has the value {value}, which is not a number")
 
 
-def _from_arguments(pred: Pred, rows: Sequence[Row], inputs: Sequence[str], result: int | None) -> Points:
+def _from_arguments(pred: Pred, rows: Sequence[Any], inputs: Sequence[str], result: int | None) -> Points:
     numeric = [i for i in range(pred.arity) if any(is_number(row[i]) for row in rows)]
     positions = [str(i + 1) for i in numeric]
     for own in [*map(str, inputs), *([] if result is None else [str(result)])]:
@@ -90,7 +90,7 @@ def _from_arguments(pred: Pred, rows: Sequence[Row], inputs: Sequence[str], resu
     names = list("xyz"[: len(used)]) if len(used) <= 3 else [*(f"x{i}" for i in range(1, len(used))), "y"]
     variables = dict(zip(used, map(Var, names), strict=True))
     head = Atom(pred.name, tuple(variables.get(i, Var(f"_#{i}")) for i in range(pred.arity)))
-    return Points([tuple(row[i] for i in used) for row in rows], names, list(variables.values()), head)  # type: ignore[misc]
+    return Points([tuple(row[i] for i in used) for row in rows], names, list(variables.values()), head)
 
 
 def _from_attributes(

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kbl.learn.common.options import Progress, chosen, numbers_in, require_range
-from kbl.learn.datasets.dataset import Array, Attribute, require_classes
+from kbl.learn.datasets.dataset import Array, Attribute, require_classes, training_fit
 from kbl.learn.datasets.inputs import Inputs, floats, standardised, unscaled
 from kbl.learn.datasets.variety import require_variety
 from kbl.learn.neural import descent
 from kbl.learn.neural.network import Network
-from kbl.learn.neural.showing import fit, milestones, picture, story
+from kbl.learn.neural.showing import milestones, picture, story
 from kbl.learn.neural.targets import Targets, is_measured
 from kbl.learn.neural.units import LINEAR, PIECEWISE, RELU, SIGMOID, SOFTMAX
 from kbl.learn.neural.writing import layered
@@ -104,7 +104,7 @@ def backprop(
         explained = 1 - np.square(outputs - wanted).mean() / wanted.var()
         quality = f"It explains {explained:.1%} of the variance of the {len(data):,} training rows."
     else:
-        quality = fit(int((outputs.argmax(axis=1) == data.classes.codes).sum()), len(data))
+        quality = training_fit(int((outputs.argmax(axis=1) == data.classes.codes).sum()), len(data))
     with collector_paused():
         notes = {"layers": sizes, "unit": unit, "passes": len(curve), "seed": seed}
         knowledge = layered(inputs, network, data.classes, measure)

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kbl.learn.common.options import require_range
-from kbl.learn.datasets.dataset import Dataset, require_classes
+from kbl.learn.datasets.dataset import Dataset, require_classes, training_fit
 from kbl.learn.datasets.inputs import Inputs
 from kbl.learn.datasets.variety import require_variety
 from kbl.learn.neural.annealing import anneal_states, anneal_weights
 from kbl.learn.neural.energy import EnergyNetwork, how_to_ask
 from kbl.learn.neural.network import Network
 from kbl.learn.neural.patterns import Patterns, bipolar, units_of
-from kbl.learn.neural.showing import fit, milestones, story
+from kbl.learn.neural.showing import milestones, story
 from kbl.learn.neural.units import SIGMOID, SOFTMAX
 from kbl.learn.neural.writing import layered
 from kbl.logic.errors import LearningError
@@ -101,4 +101,4 @@ def _predictor(data: Dataset, hidden: int, temperature: float, passes: int, rand
     network = network.rounded(3)
     right = int((network.outputs(signals).argmax(axis=1) == classes.codes).sum())
     notes, told = {"layers": network.sizes, "passes": passes}, story(steps, [e for e, _ in run], "E", network=network)
-    return layered(inputs, network, classes).learned("boltzmann", data, notes, [fit(right, len(data))], **told)
+    return layered(inputs, network, classes).learned("boltzmann", data, notes, [training_fit(right, len(data))], **told)

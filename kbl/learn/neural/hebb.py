@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kbl.learn.common.options import require_range
-from kbl.learn.datasets.dataset import Array, Attribute, Dataset, require_classes
+from kbl.learn.datasets.dataset import Array, Attribute, Dataset, require_classes, training_fit
 from kbl.learn.datasets.inputs import Inputs, floats, scaled_unless_binary
 from kbl.learn.datasets.variety import require_variety
 from kbl.learn.neural.delta import PLACES, decide
 from kbl.learn.neural.patterns import poles_of, require_units, states_of, units_of
-from kbl.learn.neural.showing import SHOWN_STEPS, fit, story, vector
+from kbl.learn.neural.showing import SHOWN_STEPS, story, vector
 from kbl.learn.neural.writing import Knowledge, exact, single_layer
 from kbl.logic.formulas import Pred
 from kbl.logic.learned import Learned
@@ -83,7 +83,7 @@ def _into_target(data: Dataset, rate: float) -> Learned:
     def errors(weights: Array, rows: slice = slice(None)) -> int:
         return int((decide((signals[rows] @ weights).round(PLACES)) != classes.codes[rows]).sum())
 
-    comments = [fit(len(data) - errors(layer), len(data))]
+    comments = [training_fit(len(data) - errors(layer), len(data))]
     if errors(layer):
         comments.append("Hebb's rule does not look at its mistakes. The learner perceptron does.")
     curve = [errors(weights, slice(min(10_000, 10**7 // layer.size + 1))) for weights in history]

@@ -13,6 +13,7 @@ from kbl.learn.datasets.gathering import dataset_of
 from kbl.logic.errors import LearningError
 from kbl.logic.printing import show_name
 from kbl.logic.terms import Value
+from kbl.logic.values import sort_key
 
 if TYPE_CHECKING:
     from kbl.knowledge import KnowledgeBase
@@ -64,7 +65,7 @@ def poles_of(attribute: Attribute, shared: Sequence[Value] = ()) -> tuple[Value,
         return values[0], values[1]
     pairs = [*_OFF_AND_ON]
     if len(shared) == 2 and type(shared[0]) is type(shared[1]):
-        pairs.insert(0, tuple(sorted(shared)))  # type: ignore[arg-type, type-var]
+        pairs.insert(0, (min(shared, key=sort_key), max(shared, key=sort_key)))
     for pair in pairs:
         if len(values) == 1 and values[0] in pair:
             return pair

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kbl.learn.common.options import chosen, numbers_in, require_range
-from kbl.learn.datasets.dataset import require_classes
+from kbl.learn.datasets.dataset import require_classes, training_fit
 from kbl.learn.datasets.inputs import Inputs, scaled_unless_binary, unscaled
 from kbl.learn.datasets.variety import require_variety
 from kbl.learn.neural.delta import Training
 from kbl.learn.neural.network import Network
-from kbl.learn.neural.showing import fit, picture, story, vector
+from kbl.learn.neural.showing import picture, story, vector
 from kbl.learn.neural.targets import Targets
 from kbl.learn.neural.units import PIECEWISE, SIGMOID, THRESHOLD
 from kbl.learn.neural.writing import single_layer
@@ -82,7 +82,7 @@ def perceptron(
         "perceptron",
         data,
         {"rate": rate, "passes": done, "converged": not errors, "errors": errors},
-        [verdict + advice + fit(len(data) - errors, len(data))],
+        [verdict + advice + training_fit(len(data) - errors, len(data))],
         **told,
     )
     return targets.concluded(learned)

@@ -22,10 +22,6 @@ def vector(numbers: Array) -> str:
     return shown[0] if len(shown) == 1 else f"({', '.join(shown)})"
 
 
-def fit(right: int, rows: int) -> str:
-    return f"Right on {right:,} of {rows:,} training rows ({right / rows:.1%})."
-
-
 def milestones(curve: Sequence[float], label: str) -> list[str]:
     """The passes 1, 2, 5, 10, 20… and the last."""
     numbers = {step * 10**power for power in range(len(str(len(curve)))) for step in (1, 2, 5)} | {len(curve)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from kbl.analysis.core import Positions, placeholders
 from kbl.analysis.library import library_rules
@@ -101,9 +102,9 @@ def _with_parts(values: set[Value]) -> set[Value]:
     found, waiting = set(values), list(values)
     for value in waiting:
         if type(value) is Compound:
-            parts = set(value.args).difference(found)
-            found |= parts  # type: ignore[arg-type]
-            waiting += parts  # type: ignore[arg-type]
+            parts: set[Any] = set(value.args).difference(found)
+            found |= parts
+            waiting += parts
     return found
 
 

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbl.learn.common.bitsets import as_mask
 from kbl.learn.relational.coding import INEXACT, Code
 from kbl.learn.relational.conditions import JOIN, LITERAL, Body, Comparison, bits_of, literals_in
 from kbl.learn.relational.effort import Effort
-from kbl.learn.relational.table import Option, Table, as_mask
+from kbl.learn.relational.table import Option, Table
 
 _WIDTHS = 6, 24
 _KEPT = 3

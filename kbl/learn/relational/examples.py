@@ -7,6 +7,7 @@ import math
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from kbl.learn.common.options import names_pred
 from kbl.logic.errors import LearningError
@@ -72,15 +73,15 @@ class Examples:
 
 def examples_of(state: State, target: str | None) -> Examples:
     """From `@example` lines and `pos` and `neg` facts; failing those, from the target's own facts."""
-    labelled: dict[Pred, set[Row]] = {}
+    labelled: dict[Pred, set[Any]] = {}
     for example in state.examples:
         if example.scene is None:
-            labelled.setdefault(example.atom.pred, set()).add(example.atom.args)  # type: ignore[arg-type]
+            labelled.setdefault(example.atom.pred, set()).add(example.atom.args)
     for label in POSITIVE, NEGATIVE:
         for (atom,) in state.facts.get(label, ()):
             if type(atom) is Compound:
                 pred = Pred(atom.name, len(atom.args))
-                labelled.setdefault(pred if label == POSITIVE else pred.denial, set()).add(atom.args)  # type: ignore[arg-type]
+                labelled.setdefault(pred if label == POSITIVE else pred.denial, set()).add(atom.args)
 
     def named(preds: Collection[Pred]) -> list[Pred]:
         plain = {Pred(pred.name, pred.arity) for pred in preds if pred.arity}

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbl.engine.columns.keys import Array
+from kbl.learn.common.bitsets import as_set
 from kbl.learn.relational.beam import Beam, Focus
 from kbl.learn.relational.coding import Code
 from kbl.learn.relational.conditions import (
@@ -29,7 +30,7 @@ from kbl.learn.relational.conditions import (
 from kbl.learn.relational.effort import GLANCE, NARROW, WIDE, Effort, Scope, Turns
 from kbl.learn.relational.language import Language
 from kbl.learn.relational.selection import Candidate, Chosen, Selection, without
-from kbl.learn.relational.table import Branch, Table, as_set
+from kbl.learn.relational.table import Branch, Table
 
 _TABLES_KEPT = 12
 _WIDENING = 2.0

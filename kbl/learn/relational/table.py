@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbl.engine.columns.keys import Array, run_starts
+from kbl.learn.common.bitsets import as_mask, as_set
 from kbl.learn.relational.conditions import (
     EXAMPLE,
     JOIN,
@@ -57,15 +58,6 @@ class Branch(NamedTuple):
     needs: int
     rows: int
     positives: int
-
-
-def as_set(mask: Array) -> int:
-    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
-
-
-def as_mask(members: int, count: int) -> Array:
-    data = np.frombuffer(members.to_bytes(count // 8 + 1, "little"), np.uint8)
-    return np.unpackbits(data, count=count, bitorder="little").view(bool)
 
 
 class Table:

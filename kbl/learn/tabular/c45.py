@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.learn.common.options import Progress
+from kbl.learn.common.options import Progress, require_range
 from kbl.learn.datasets.dataset import EMPTY, Array, Dataset, require_classes, sample
 from kbl.learn.datasets.gathering import labelled_dataset
 from kbl.learn.tabular.chance import unless_chance
@@ -20,7 +20,6 @@ from kbl.learn.tabular.showing import tree_graph, tree_trace
 from kbl.learn.tabular.splits import TIE, Splits
 from kbl.learn.tabular.tree import LEAF, Tree, grow
 from kbl.learn.tabular.writing import Writer
-from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
 
 if TYPE_CHECKING:
@@ -54,10 +53,8 @@ def c45(
 
 
 def c45_tree(data: Dataset, confidence: float = 0.25, min_rows: int = 2, progress: Progress = None) -> Tree:
-    if not 1e-9 <= confidence <= 0.5:
-        raise LearningError.of("bad-option", f"confidence must be above 0 and at most 0.5, not {confidence}")
-    if min_rows < 1:
-        raise LearningError.of("bad-option", f"min_rows must be at least 1, not {min_rows}")
+    require_range(1e-9, 0.5, confidence=confidence)
+    require_range(1, min_rows=min_rows)
     fewest = min(min_rows, len(data))
     return _pruned(grow(data, _best_ratio, thresholds=True, fewest=fewest, progress=progress), confidence)
 

@@ -23,7 +23,7 @@ _COMMONEST_VALUES = 200
 def candidates(data: Dataset) -> Iterator[Condition]:
     """Tests for quantiles of numbers and dates, for the commonest other values, and for empty cells."""
     for position, attribute in enumerate(data.attributes):
-        counts = np.bincount(attribute.codes + 1)[1:]
+        counts = attribute.counts()
         used = np.flatnonzero(counts)
         if attribute.ordered:
             cuts = counts[used].cumsum().searchsorted(np.linspace(0, counts.sum(), _QUANTILES + 2)[:-1])

@@ -14,21 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbl.learn.common.bitsets import as_set
 from kbl.learn.datasets.dataset import Array, Dataset
 from kbl.learn.tabular.conditions import Condition, Conditions, TableRule
 
 _CACHED_BITS = 1 << 31
 _TINY = 1 / 120
 """Caps the price in a table of a few dozen rows, where there is no room for a rule to cover many."""
-
-
-def bits(mask: Array) -> int:
-    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
-
-
-def mask_of(rows: int, length: int) -> Array:
-    packed = np.frombuffer(rows.to_bytes((length + 7) // 8, "little"), dtype=np.uint8)
-    return np.unpackbits(packed, count=length, bitorder="little").view(bool)
 
 
 def size(conditions: Iterable[Condition]) -> int:
@@ -50,8 +42,8 @@ class Judge:
 
     def __init__(self, data: Dataset, price: float = 0) -> None:
         self.data, self.price, self.everyone = data, price, (1 << len(data)) - 1
-        self.of_class = [bits(data.classes.codes == label) for label in range(len(data.classes.values))]
-        self.passing = lru_cache(_CACHED_BITS // len(data))(lambda condition: bits(condition.passes(data)))
+        self.of_class = [as_set(data.classes.codes == label) for label in range(len(data.classes.values))]
+        self.passing = lru_cache(_CACHED_BITS // len(data))(lambda condition: as_set(condition.passes(data)))
 
     def set_price(self, bits: float, errors: int) -> None:
         """A condition takes so many bits to state. So does correcting some errors: many in noisy data, few in clean."""

@@ -8,8 +8,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from kbl.learn.common.bitsets import as_mask
 from kbl.learn.tabular.conditions import Condition, Conditions, TableRule, threshold
-from kbl.learn.tabular.lists import Judge, Stakes, mask_of
+from kbl.learn.tabular.lists import Judge, Stakes
 from kbl.logic.values import sort_key
 
 Revision: TypeAlias = Callable[[Conditions, Stakes], Conditions]
@@ -96,8 +97,7 @@ def sharpened(rules: Sequence[TableRule], judge: Judge) -> list[TableRule]:
 
 def _best_bound(condition: Condition, stakes: Stakes, judge: Judge) -> Condition:
     attribute = judge.data.attributes[condition.attribute]
-    sides = [attribute.codes[mask_of(side, len(judge.data))] + 1 for side in stakes]
-    wins, losses = (np.bincount(codes, minlength=len(attribute.values) + 1)[1:] for codes in sides)
+    wins, losses = (attribute.counts(as_mask(side, len(judge.data))) for side in stakes)
     used = np.flatnonzero(wins + losses)
     if len(used) < 2:
         return condition

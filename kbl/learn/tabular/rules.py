@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import log2
 from typing import TYPE_CHECKING
 
-from kbl.learn.common.options import Progress
+from kbl.learn.common.options import Progress, require_range
 from kbl.learn.datasets.dataset import Dataset, require_classes, sample
 from kbl.learn.datasets.gathering import labelled_dataset
 from kbl.learn.tabular.c45 import c45_list, c45_tree
@@ -16,7 +16,6 @@ from kbl.learn.tabular.growing import MOST_ROWS, Grower, candidates
 from kbl.learn.tabular.lists import Judge
 from kbl.learn.tabular.revising import MOST_TO_REORDER, merged, placed, reordered, revised, settled, sharpened
 from kbl.learn.tabular.writing import Writer
-from kbl.logic.errors import LearningError
 from kbl.logic.learned import Learned
 
 if TYPE_CHECKING:
@@ -50,8 +49,7 @@ def learn_list(data: Dataset, simplicity: float = 1.0, progress: Progress = None
 
     In a large table the search runs on a sample. Thresholds and the final choice rest on all the rows.
     """
-    if not 0 < simplicity < 1e6:
-        raise LearningError.of("bad-option", f"simplicity must be above 0 and below a million, not {simplicity}")
+    require_range(1e-6, 1e6, simplicity=simplicity)
     judge, from_tree = Judge(data), c45_list(c45_tree(data, progress=progress), progress)
     rows = sample(data.classes.codes, min(MOST_ROWS, max(_FEWEST_ROWS, _CELLS // len(data.attributes))))
     searched = Judge(data.take(rows))

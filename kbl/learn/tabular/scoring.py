@@ -23,6 +23,7 @@ from kbl.logic.learned import Learned
 from kbl.logic.printing import show, show_name
 from kbl.logic.terms import Value, Var
 from kbl.logic.values import sort_key
+from kbl.logic.wording import counted
 from kbl.store.draft import Draft
 
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ def cross_validate(
     require_among(method, list(learn.METHODS), "learner")
     classes, keys = stated_classes(kb.state, target := require_target(kb.state, target))
     if not 2 <= folds <= len(keys):
-        message = f"cannot divide {len(keys):,} row{'s' * (len(keys) != 1)} into {folds} folds"
+        message = f"cannot divide {counted(len(keys), 'row')} into {folds} folds"
         raise LearningError.of("bad-folds", message, hint="use at least 2 folds, and no more than there are rows")
     kb = kb.copy()
     kb.remove(kb.state.program.definitions.written.get(Pred(target, 2), []))

@@ -12,6 +12,7 @@ from kbl.learn.tabular.conditions import Condition
 from kbl.learn.tabular.splits import entropy
 from kbl.learn.tabular.tree import SHOWN, Tree
 from kbl.logic.printing import show, show_name
+from kbl.logic.wording import counted
 
 
 def _outcome(condition: Condition) -> str:
@@ -27,7 +28,7 @@ def _counts(tree: Tree, node: int) -> str:
     size, more = int(counts.sum()), ", …" if np.count_nonzero(counts) > 6 else ""
     common = np.sort(np.argsort(-counts, kind="stable")[:6])
     listed = ", ".join(f"{show(classes[label])} {counts[label]}" for label in common if counts[label])
-    return f"{size} row{'s' * (size != 1)} ({listed}{more}), H = {entropy(counts):.4f}"
+    return f"{counted(size, 'row')} ({listed}{more}), H = {entropy(counts):.4f}"
 
 
 def tree_graph(tree: Tree) -> nx.DiGraph[int]:

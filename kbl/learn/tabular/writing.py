@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from kbl.learn.common.declaring import ROW, unused_name
-from kbl.learn.datasets.dataset import Dataset
+from kbl.learn.datasets.dataset import Dataset, training_fit
 from kbl.learn.tabular.chance import beat_chance
 from kbl.learn.tabular.conditions import Condition, TableRule
 from kbl.learn.tabular.lists import Judge
@@ -121,7 +121,7 @@ class Writer:
         derived = [show_name(attribute.name) for attribute in used if attribute.name not in columns]
         right = sum(rule.covers - rule.errors for rule in rules)
         remarks = [
-            f"Right on {right:,} of {len(data):,} training rows ({right / len(data):.1%}).",
+            training_fit(right, len(data)),
             *data.notes,
             *["No attribute tells the classes apart better than chance."] * (not used and len(data.classes.values) > 1),
             *[f"These rules need the definition of {', '.join(derived)}."] * bool(derived),

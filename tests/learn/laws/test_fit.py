@@ -137,3 +137,10 @@ def test_a_row_number_is_an_input_unless_it_is_named_as_an_identifier(columns, l
     kb = kbl.KnowledgeBase()
     kb.add_table("t", pl.DataFrame(columns))
     assert kbl.learn.fit(kb, "y").comments[0] == law
+
+
+def test_too_many_inputs_are_refused():
+    kb = kbl.KnowledgeBase()
+    kb.add_facts("f", [tuple(range(302))])
+    with pytest.raises(kbl.KblError, match="at most 300 inputs"):
+        kbl.learn.fit(kb, "f")
