@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 from kbl.logic import arithmetic
@@ -102,7 +102,7 @@ COMPARISONS = _table("test", {"=": operator.eq, "≠": operator.ne}) | {
 }
 ONE_OF = Builtin("∈", "generator", lambda *choices: set(choices))
 IN_RANGE = Builtin("range", "generator", _Range)
-ITEM_OF = Builtin("∈", "generator", lambda value: set(items(value)))
+ITEM_OF = Builtin("∈", "generator", lru_cache(maxsize=8)(lambda value: frozenset(items(value))))
 
 TESTS = _table(
     "test",
