@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pexpect
 import pytest
 
 from kbl.learn import METHODS
@@ -154,3 +155,17 @@ def test_a_file_whose_encoding_is_a_guess_is_not_rewritten(kbl):
         status, _, err = kbl(*words, "old.kb")
         assert (status, Path("old.kb").read_bytes()) == (1, before)
         assert "guessed-encoding" in err
+
+
+def test_a_terminal_that_lacks_a_symbol_gets_its_ascii_spelling(write):
+    write("t.kb", "@input q/0\n¬q → p('😀')")
+    command, env = ["-m", "kbl", "why", "t.kb", "-q", "p(?x)"], os.environ | {"PYTHONIOENCODING": "gbk"}
+    shown = pexpect.spawn(sys.executable, command, env=env, encoding="gbk").read()
+    assert "p('\\U0001f600')   by ~q → " in shown
+
+
+@pytest.mark.parametrize(("closing", "out"), [("<&-", ""), (">&-", ""), ("2>&-", "no\n")])
+def test_a_stream_may_be_closed_from_the_start(closing, out):
+    command = ["sh", "-c", f'"$0" -m kbl {closing}', sys.executable]
+    done = subprocess.run(command, input="undefined(1)?", capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, out)
