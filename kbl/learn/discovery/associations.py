@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
+from math import log2
 from typing import TYPE_CHECKING, Any
 
 from kbl.learn.common.declaring import ROW
@@ -13,6 +14,7 @@ from kbl.learn.datasets.gathering import require_among
 from kbl.learn.discovery.baskets import transactions_of
 from kbl.learn.discovery.items import Transactions
 from kbl.learn.discovery.mining import RANKINGS, Association, Mined, frequent
+from kbl.learn.tabular.chance import beats_luck
 from kbl.logic.formulas import Atom, Formula, Pred, atoms, conjoin
 from kbl.logic.learned import Learned, notes_of
 from kbl.logic.statements import Columns, Declare, Notes, Origin, Rule
@@ -95,6 +97,9 @@ def tendencies(mined: Mined, labelled: dict[str, Association], accept: bool = Fa
         + f" Here are {len(rules):,}; the option top gives more."
         * (len(rules) < len(mined))
     ]
+    picking = log2(len(mined.itemsets) or 1)
+    if lucky := sum(not beats_luck(r.rows, r.covers, r.holds, r.usual, picking) for r in labelled.values()):
+        comments.append(f"For {lucky:,} of them, the rows are too few to rule out chance.")
     if not rules and mined.redundant:
         comments.append("No rule does better than chance. An improvement of -1 gives them all the same.")
     elif not rules:

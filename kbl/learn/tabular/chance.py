@@ -1,4 +1,4 @@
-"""Whether a list of rules says more than a search would find in noise."""
+"""Whether a rule, or a list of them, says more than a search would find in noise."""
 
 from __future__ import annotations
 
@@ -29,21 +29,24 @@ def beat_chance(rules: Sequence[TableRule], judge: Judge) -> bool:
     reach = judge.everyone
     for rule in rules[:-1]:
         covered, own = judge.covered(rule.conditions), judge.of_class[rule.label]
-        told = max(_bits_told(covered, own, rows) for rows in (judge.everyone, reach))
-        if told > _bits_to_pick(rule, judge.data) + _MARGIN:
-            return True
+        for rows in (judge.everyone, reach):
+            total, covers, holds, usual = map(int.bit_count, (rows, rows & covered, rows & covered & own, rows & own))
+            if beats_luck(total, covers, holds, usual, _bits_to_pick(rule, judge.data)):
+                return True
         reach &= ~covered
     return False
 
 
-def _bits_told(covered: int, own: int, rows: int) -> float:
-    """The mutual information of two sets among `rows`, in all. Luck gives b bits about once in 2**b times."""
+def beats_luck(rows: int, covers: int, holds: int, usual: int, picking: float) -> bool:
+    """For a conclusion that `holds` in some of the rows that a rule `covers`, and in `usual` of all `rows`.
 
-    def spread(rows: int) -> float:
-        parts = (rows & own).bit_count(), (rows & ~own).bit_count()
-        return sum(part * log2(sum(parts) / part) for part in parts if part)
+    Luck gives b bits of mutual information about once in 2**b tries, and the rule was the best of 2**`picking`.
+    """
 
-    return spread(rows) - spread(rows & covered) - spread(rows & ~covered)
+    def spread(some: int, among: int) -> float:
+        return sum(part * log2(among / part) for part in (some, among - some) if part)
+
+    return spread(usual, rows) - spread(holds, covers) - spread(usual - holds, rows - covers) > picking + _MARGIN
 
 
 def _bits_to_pick(rule: TableRule, data: Dataset) -> float:

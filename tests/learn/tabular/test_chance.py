@@ -36,3 +36,9 @@ def test_a_short_table_gives_its_rules_with_a_remark():
     learned = kbl.learn.rules(table(0, 20), "y")
     assert len(learned) > 1
     assert "The rows are too few to rule out that the rules fit by chance." in learned.comments
+
+
+def test_associations_say_how_many_may_be_chance():
+    remark = "For 5 of them, the rows are too few to rule out chance."
+    assert remark in kbl.learn.associations(table(0, 1000), "y", top=5).comments
+    assert "chance" not in str(kbl.learn.associations(table(0, 1000, signal=0.8), "y", top=2))
