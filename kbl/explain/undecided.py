@@ -176,13 +176,13 @@ class Undecided:
     def _attempt(self, pending: Pending, rule: CoreRule, binding: dict[Var, Any]) -> None:
         model = self._outcomes.model
         three_valued = model.variant.three_valued
-        head = tuple(map(binding.get, rule.args, rule.args))
+        head: tuple[Any, ...] = tuple(map(binding.get, rule.args, rule.args))
         if head != pending.row and ANY not in head:  # an instance of a pattern, which may be certain by another rule
             pending.instances.append(self._pending(rule.head, head))
             return
         conditions = []
         for goal in rule.body:
-            args = tuple([ANY if arg is None else binding.get(arg, arg) for arg in goal.args])
+            args: tuple[Any, ...] = tuple([ANY if arg is None else binding.get(arg, arg) for arg in goal.args])
             if isinstance(goal, Apply | Reduce) and ANY not in args and three_valued.is_faulty(rule):
                 pending.faults += self._fault(goal, args, rule, binding)
             with self._program.lock:
