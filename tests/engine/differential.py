@@ -17,6 +17,7 @@ from tests.engine.forcing import EXECUTORS, forced, random_settings
 from tests.engine.random_programs import COLUMNS, OPEN, STORED, VALUES, atom_text, random_program
 from tests.engine.referee import NO, UNKNOWN, YES, Referee
 from tests.engine.replay import check_proof, loaded
+from tests.engine.scaling import UNITS, scaled, unscaled
 
 TRUTHS = {NO: kbl.Truth.NO, UNKNOWN: kbl.Truth.UNKNOWN, YES: kbl.Truth.YES}
 
@@ -50,24 +51,24 @@ def goal_text(name, pattern):
     return atom_text(name, [f"?x{i}" if value is None else value for i, value in enumerate(pattern)])
 
 
-def check_call(kb, referee, name, pattern, explained):
+def check_call(kb, referee, name, pattern, explained, unit=1):
     """Returns what sort of query it was."""
     faults, sort = referee.program.faults, f"{'free' if set(pattern) == {None} else 'bound'} queries"
     goal, expected = goal_text(name, pattern), referee.table(name, pattern)
     undecided = {row for row, truth in expected.items() if truth == UNKNOWN}
     try:
-        answers = kb.query(goal)
+        answers = kb.query(scaled(goal, unit))
     except kbl.EvaluationError as error:
         assert faults and undecided and "division by zero" in str(error), f"{goal}: {error}"
         return f"{sort}: error"
     assert not (faults and undecided), f"{goal} hides a division by zero"
 
     def row(answer):
-        return tuple(answer.get(f"x{i}", value) for i, value in enumerate(pattern))
+        return unscaled([answer[f"x{i}"] if value is None else value * unit for i, value in enumerate(pattern)], unit)
 
     assert {row(answer) for answer in answers} == {row for row, truth in expected.items() if truth == YES}, goal
     assert answers.truth is TRUTHS[max(expected.values())], goal
-    unknown = answers.undecided
+    unknown = [unscaled(found, unit) for found in answers.undecided]
     if explained:
         unknown = [row(answer) for answer, _ in answers.unknown]
         assert all(missing for _, missing in answers.unknown), f"{goal} does not say what is missing"
@@ -104,17 +105,17 @@ def completion(program, rng):
     return replace(program, facts=facts, unknowns=False)
 
 
-def change(kb, program, rng):
+def change(kb, program, rng, unit):
     """The program after a few facts have been told or retracted in `kb`."""
     for _ in range(rng.randint(1, 3)):
         if program.facts and rng.random() < 0.5:
             fact = rng.choice(sorted(program.facts))
-            kb.retract(atom_text(*fact))
+            kb.retract(scaled(atom_text(*fact), unit))
             program = replace(program, facts=program.facts - {fact})
         else:
             name = rng.choice(list(STORED))
             fact = name, tuple(rng.choices(VALUES, k=STORED[name]))
-            kb.tell(atom_text(*fact) + ".")
+            kb.tell(scaled(atom_text(*fact), unit) + ".")
             program = replace(program, facts=program.facts | {fact})
     return program
 
@@ -125,20 +126,21 @@ def check_program(rng, executors=tuple(EXECUTORS), changes=0, with_clingo=False,
     referee, calls, asked = Referee(program), list(random_calls(program, rng, 3)), Counter()
     for executor in executors:
         settings, current, judge = random_settings(rng, executor), program, referee
+        unit = 1 if explained or rng.random() < 0.5 else rng.choice(UNITS)
         try:
             with forced(settings):
-                kb = loaded(program.text(rng, conditions=not explained))
+                kb = loaded(scaled(program.text(rng, conditions=not explained), unit))
                 for remaining in range(changes, -1, -1):
                     if with_clingo:
                         assert clingo_model(current) == {atom for atom, truth in judge.truth.items() if truth == YES}
-                    asked.update(check_call(kb, judge, *call, explained) for call in calls)
+                    asked.update(check_call(kb, judge, *call, explained, unit) for call in calls)
                     if remaining:
-                        current = change(kb, current, rng)
+                        current = change(kb, current, rng, unit)
                         judge = Referee(current)
                 if explained:
                     check_proof(kb, current, judge, rng)
         except Exception as error:
-            error.add_note(f"{settings}\n{current.text()}")
+            error.add_note(f"{settings}\n{scaled(current.text(), unit)}")
             raise
     return asked
 

@@ -22,6 +22,7 @@ LOWERED = {
     "_MAX_RECURSIVE_GOALS": [1],
     "_FAULTS_ONE_BY_ONE": [0],
     "_USES_BEFORE_SHARING": [1],
+    "_TRIFLE": [0],  # plans of its own for each rule
     "MAX_BRANCHES": [2],
     "MAX_LOOPS": [2],
     "LARGEST_OWN_CODE": [1],  # values coded through the codebook
@@ -38,14 +39,8 @@ LOWERED = {
 """Each is drawn from these values and its own."""
 
 LEFT_ALONE = {
-    "BULK",
-    "_IMPORT_COST",
-    "_STARTS_TRIED",
-    "_SLOTS_PER_KEY",
-    "_WORDS_PER_ROW",
-    "_LARGEST",
-    "CORES",
-    "_PLAIN_FACT",
+    *("BULK", "_IMPORT_COST", "_STARTS_TRIED", "_SLOTS_PER_KEY", "_WORDS_PER_ROW", "_MOST_SHAPES", "CORES"),
+    *("_LARGEST", "_DIGITS", "_LIMIT", "_UNKNOWN", "_NO_RESULT", "_PLAIN_FACT"),
 }
 """Whole-number constants that select no path of their own, or that `EXECUTORS` sets."""
 

@@ -21,6 +21,12 @@ def test_rows_columns_referee_and_clingo_agree(peer, rng):
     check_program(rng, with_clingo=True)
 
 
+@settings(max_examples=60)
+@given(randoms)
+def test_decimals_and_large_numbers_change_nothing(rng):
+    check_program(rng, explained=False, changes=1, faults=rng.random() < 0.2)
+
+
 @settings(max_examples=40)
 @given(randoms)
 def test_upkeep_equals_starting_afresh(rng):

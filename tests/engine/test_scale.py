@@ -73,6 +73,13 @@ def test_a_bulk_closure_equals_networkx(name):
     assert isinstance(kb.state.model.relation(Pred("p", 2)), ColumnSet)
 
 
+@pytest.mark.parametrize("rule", ["p(x) ∧ e(x,y)", "p(x) ∧ e(x,y) ∧ e(z,y) ∧ p(z)"])
+def test_a_recursion_that_thins_out_and_widens_again(rule):
+    bursts = [(hub, leaf) for hub in (0, 2000) for leaf in range(10_000 + 10 * hub, 15_000 + 10 * hub)]
+    kb = with_edges([*bursts, *((n, n + 1) for n in range(4000)), (7000, 7001)], f"p(0).\n{rule} → p(y)")
+    assert len(kb.query("p(?x)")) == 14_001
+
+
 def test_bulk_triangles_equal_a_plain_loop():
     edges = set(random_edges(2000, 80_000))
     onward = nx.DiGraph(list(edges))
