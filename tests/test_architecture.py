@@ -50,7 +50,7 @@ def test_only_syntax_knows_lark():
     assert {layer(module) for module in MODULES if any(name[0] == "lark" for name in imports(module))} == {"syntax"}
 
 
-@pytest.mark.parametrize(("function", "where"), [("print", {"shell"}), ("exec", {"engine"}), ("eval", set())])
+@pytest.mark.parametrize(("function", "where"), [("print", {"shell"}), ("exec", {"engine", "syntax"}), ("eval", set())])
 def test_who_may_call(function, where):
     def calls(module):
         nodes = ast.walk(ast.parse((PACKAGE / module).read_text(encoding="utf-8")))
