@@ -62,7 +62,8 @@ class Fixpoint:
         self._stage, self._inputs, self._book, self._budget = stage, inputs, book, budget
         self._plans = plans_for(stage, inputs)
         self._threads = threads
-        self._in_columns = threads is not None or self._plans.cost >= _bulk()
+        overhead = max(_bulk(), len(self._plans.initial) * BULK / 10)  # NumPy is called for each rule
+        self._in_columns = threads is not None or self._plans.cost >= overhead
         self._workspace: Workspace = self._new_workspace({})
         self._steps: dict[Pred, list[tuple[CoreRule, Callable[[Any], None], Growing]]] = defaultdict(list)
         self._dormant = dict(self._plans.triggers)
