@@ -1,6 +1,7 @@
 """Loading facts from text, beside SWI-Prolog's consult: python -m benchmarks.loading [FACTS]
 
-Both are whole processes that load the same facts and count them.
+All are whole processes that load the same facts and count them. The kbl command, like swipl, ends without freeing
+them one by one; a Python script does free them.
 """
 
 import random
@@ -20,7 +21,8 @@ STYLES = {
     "50 predicates interleaved": ("f({0}, a{1}).\ng{2}({0}, a{1}).",),
     "compound terms": ("f({2}, g(a{0}, {1})).",),
 }
-KBL = "import kbl, sys; print(len(kbl.load(sys.argv[1]).query('f(?a, ?b)')))"
+COMMAND = [Path(sys.executable).with_name("kbl"), "query", "-q", "f(?a, ?b)", "--count"]
+SCRIPT = "import kbl, sys; print(len(kbl.load(sys.argv[1]).query('f(?a, ?b)')))"
 SWI = "predicate_property(f(_, _), number_of_clauses(N)), writeln(N)"
 
 
@@ -32,17 +34,19 @@ def write(path, style, facts, header=""):
 
 
 def main(facts):
-    print_header(f"{facts:,} facts", "kbl, s", "SWI-Prolog, s", "times as fast")
+    print_header(f"{facts:,} facts", "SWI-Prolog, s", "kbl query, s", "times as fast", "script, s", "times as fast")
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = Path(folder) / "facts.kb", Path(folder) / "facts.pl"
         for name, styles in STYLES.items():
             write(ours, styles[0], facts)
             write(theirs, styles[-1], facts, ":- encoding(utf8).\n:- style_check(-discontiguous).\n")
-            kbl = measure([sys.executable, "-c", KBL, ours])
             swi = measure(["swipl", "-q", "-g", SWI, "-t", "halt", theirs])
-            if kbl.output != swi.output:
-                sys.exit(f"{name}: kbl has {kbl.output} facts, SWI-Prolog {swi.output}")
-            print_row(name, f"{kbl.seconds:.2f}", f"{swi.seconds:.2f}", f"{swi.seconds / kbl.seconds:.1f}")
+            cells = [f"{swi.seconds:.2f}"]
+            for kbl in map(measure, ([*COMMAND, ours], [sys.executable, "-c", SCRIPT, ours])):
+                if kbl.output != swi.output:
+                    sys.exit(f"{name}: kbl has {kbl.output} facts, SWI-Prolog {swi.output}")
+                cells += f"{kbl.seconds:.2f}", f"{swi.seconds / kbl.seconds:.1f}"
+            print_row(name, *cells)
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ class Compound(Printable):
     ground: bool
 
     def __new__(cls, name: str, args: tuple[Term, ...]) -> Compound:
-        entry = COMPOUNDS.get(name, {}).get(args)
+        entry = _COMPOUNDS.get(name, {}).get(args)
         return (entry and entry()) or _interned(name, [args], all(map(is_value, args)))[0]
 
     @staticmethod
@@ -113,9 +113,7 @@ Value: TypeAlias = str | int | Decimal | Compound | Unstated
 Term: TypeAlias = Value | Var | Call | Aggregate
 Row: TypeAlias = tuple[Value, ...]
 
-COMPOUNDS: Final[dict[str, dict[tuple[Term, ...], _Entry]]] = {}
-_EXPIRED: list[_Entry] = []
-"""The entries of compounds that are gone. They are removed when the next one is made."""
+_COMPOUNDS: Final[dict[str, dict[tuple[Term, ...], _Entry]]] = {}
 _VARIABLES: dict[str, Var] = {}
 _INTERNING = threading.RLock()
 _UNSETTLED = frozenset([Var, Call, Aggregate])
@@ -125,21 +123,19 @@ CONS: Final = "[|]"
 class _Entry(ref[Compound]):
     """A `WeakValueDictionary` would do, at several times the cost."""
 
-    __slots__ = ("args", "name")
-    name: str
+    __slots__ = ("args", "entries")
+    entries: dict[tuple[Term, ...], _Entry]
     args: tuple[Term, ...]
 
 
 def _interned(name: str, rows: Iterable[tuple[Term, ...]], ground: bool) -> list[Compound]:
-    terms, new, expire = [], object.__new__, _EXPIRED.append
+    terms, new = [], object.__new__
     with _INTERNING:
-        while _EXPIRED:
-            _forget(_EXPIRED.pop())
-        entries = COMPOUNDS.setdefault(name, {})
+        entries = _COMPOUNDS.setdefault(name, {})
         for args in rows:
             term = new(Compound)
-            entry = _Entry(term, expire)
-            term.name = entry.name = name
+            entry = _Entry(term, _forget)
+            term.name, entry.entries = name, entries
             term.args = entry.args = args
             term.ground = ground
             if (known := entries.setdefault(args, entry)()) is None:
@@ -148,11 +144,12 @@ def _interned(name: str, rows: Iterable[tuple[Term, ...]], ground: bool) -> list
     return terms
 
 
-def _forget(entry: _Entry) -> None:
-    if (entries := COMPOUNDS.get(entry.name)) and entries.get(entry.args) is entry:
-        del entries[entry.args]
-        if not entries:
-            del COMPOUNDS[entry.name]
+def _forget(entry: _Entry, lock: Any = _INTERNING) -> None:
+    """It also runs as Python shuts down, when this module has lost its names."""
+    with lock:
+        # Another thread may have made the same term again since this one died.
+        if (found := entry.entries.pop(entry.args, entry)) is not entry:
+            entry.entries[entry.args] = found
 
 
 def is_value(term: Term) -> TypeGuard[Value]:

@@ -154,8 +154,8 @@ class FlatFacts:
                 read.append((_pred(name, arity, self._lexer.prolog), compress(rows, chosen), compress(own, chosen)))
         for pred, own_rows, own_lines in read:
             all_rows, all_lines = self._found.setdefault(pred, ([], []))
-            all_rows += own_rows
-            all_lines += own_lines
+            all_rows.extend(own_rows)
+            all_lines.extend(own_lines)
 
     def _is_flat(self, name: str, arguments: str) -> bool:
         try:

@@ -15,6 +15,7 @@ from kbl.logic import statements as st
 from kbl.logic.formulas import SET, Atom, Compare, Exists, ForAll, Not, conjoin, disjoin
 from kbl.logic.terms import Aggregate, Call, Compound, Var, make_list
 from kbl.logic.values import canonical_number, from_python
+from kbl.syntax import flat_facts, flat_values
 from kbl.syntax.flat_facts import FlatFacts
 from kbl.syntax.formatting import format_text
 from kbl.syntax.highlight import KblLexer
@@ -183,6 +184,26 @@ runs = some.tuples(some.sampled_from(FACT_PIECES), some.sampled_from(ENDS), some
 def test_facts_in_bulk_mean_what_they_do_one_by_one(pieces, prolog):
     text = "".join((fact + end) * times for fact, end, times in pieces)
     in_bulk = outcome(text, prolog)
+    with mock.patch.object(FlatFacts, "read", return_value=[]):
+        assert outcome(text, prolog) == in_bulk
+
+
+COLUMNS = [
+    *words(r"""
+    1 -20 2.5 1.50 1e3 007 ab B _ 人 'a,b' '(' '' 'it''s' 'a\'' "q" "it's" “乙，” ‘(’ g(a) g(1,'),') h(g(2.5),b) g()
+    abs(1) not(a) G(a) [1,2] [] [g(a)] g([a]) g(1)+g(2) (1) 'g'(a)
+    """),
+    *[" a ", " g( a ) ", "g (a)", ""],
+]
+
+
+@settings(max_examples=100)
+@given(several(several(some.sampled_from(COLUMNS))), some.randoms(use_true_random=True), some.booleans())
+def test_facts_read_by_columns_mean_what_they_do_one_by_one(columns, random, prolog):
+    rows = ([random.choice(own) if random.random() < 0.03 else own[0] for own in columns] for _ in range(70))
+    text = "".join(f"e({','.join(row)}).\n" for row in rows)
+    with mock.patch.object(flat_facts, "_FEW", 0), mock.patch.object(flat_values, "_MANY", 1):
+        in_bulk = outcome(text, prolog)
     with mock.patch.object(FlatFacts, "read", return_value=[]):
         assert outcome(text, prolog) == in_bulk
 
