@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from kbl.analysis.core import Apply, Build, CoreRule, Match
 from kbl.logic.formulas import Pred
+from kbl.logic.terms import Var
 
 _NEVER_GROWING = {"mod", "rem", "sign", "min", "max", "gcd"}
 
@@ -25,10 +26,19 @@ def _can_grow(goal: Apply | Build) -> bool:
     return isinstance(goal, Build) or (goal.builtin.kind == "function" and goal.builtin.name not in _NEVER_GROWING)
 
 
+def _compared(goals: list[Apply]) -> set[Var]:
+    """The variables that an order comparison reads, also within an expression."""
+    found = {var for goal in goals if goal.builtin.ordering for var in goal.variables}
+    for goal in reversed(goals):  # an expression's parts come before it
+        if goal.result in found:
+            found |= goal.variables
+    return found
+
+
 def recursion_in(rule: CoreRule, own: Container[Pred]) -> Recursion:
     """`own` has the predicates of the rule's component."""
     calls = [goal for goal in rule.readings if type(goal) is Match and goal.pred in own]
-    compared = {var for goal in rule.body if type(goal) is Apply and goal.builtin.ordering for var in goal.variables}
+    compared = _compared([goal for goal in rule.body if type(goal) is Apply])
     fed_back = set(rule.args).union(*(call.variables for call in calls)) if calls else set()
     producers = [goal for goal in rule.body if isinstance(goal, Apply | Build) and goal.result in fed_back]
     return Recursion(calls, [goal for goal in producers if _can_grow(goal) and compared.isdisjoint(goal.variables)])

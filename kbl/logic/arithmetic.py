@@ -22,9 +22,18 @@ def number(value: Any) -> Number:
     """A number as it is; a term such as `1+2`, which Prolog spelling builds, evaluated."""
     if is_number(value):
         return value
-    if type(value) is Compound and (key := (value.name, len(value.args))) in OPERATIONS:
-        return OPERATIONS[PROLOG_NAMES.get(key[0], key[0]), key[1]](*value.args)
-    raise TypeError(f"{value} is not a number")
+    known: dict[Any, Number] = {}
+    waiting = [value]
+    while waiting:  # rules can build a term deeper than Python's stack, and one that holds a part many times
+        term = waiting[-1]
+        key = (PROLOG_NAMES.get(term.name, term.name), len(term.args)) if type(term) is Compound else None
+        if key not in OPERATIONS:
+            raise TypeError(f"{term} is not a number")
+        if parts := [arg for arg in term.args if not is_number(arg) and arg not in known]:
+            waiting += parts
+        else:
+            known[waiting.pop()] = OPERATIONS[key](*map(known.get, term.args, term.args))
+    return known[value]
 
 
 def _digits(value: Number) -> int:

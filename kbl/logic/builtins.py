@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, Literal
 
 from kbl.logic import arithmetic
@@ -14,7 +15,7 @@ from kbl.logic.formulas import SET
 from kbl.logic.limits import MAX_LIST, MAX_RANGE, MAX_TEXT
 from kbl.logic.terms import ANY, NIL, Call, Compound, Term, Value, is_number, is_value, make_list, split_list
 from kbl.logic.unify import map_children
-from kbl.logic.values import sort_key
+from kbl.logic.values import from_python, sort_key
 
 
 class CallbackFailure(Exception):
@@ -58,7 +59,7 @@ def _concat(*parts: Any) -> Value:
     lists = all(type(part) is Compound for part in parts)
     pieces: list[Any] = [items(part) if lists else _text(part) for part in parts]
     _check_length(sum(map(len, pieces)), lists)
-    return make_list((item for piece in pieces[:-1] for item in piece), parts[-1]) if lists else "".join(pieces)
+    return make_list(chain(*pieces[:-1]), parts[-1]) if lists else from_python("".join(pieces))
 
 
 def _check_length(length: int, of_list: bool) -> None:
@@ -118,8 +119,8 @@ TESTS = _table(
 
 _OF_ONE: dict[str, Callable[[Any], Any]] = {
     "length": lambda value: len(value if type(value) is str else items(value)),
-    "lower": lambda value: _text(value).lower(),
-    "upper": lambda value: _text(value).upper(),
+    "lower": lambda value: from_python(_text(value).lower()),
+    "upper": lambda value: from_python(_text(value).upper()),
     "sorted": lambda value: make_list(sorted(items(value), key=sort_key)),
     "distinct": lambda value: make_list(dict.fromkeys(items(value))),
 }
