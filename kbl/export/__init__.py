@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from kbl.export.asp import to_asp
 from kbl.export.prolog import to_prolog
 from kbl.export.refusals import ExportError
+from kbl.logic.memory import collector_paused
 from kbl.store.state import State
 
 __all__ = ["ExportError", "export"]
@@ -14,6 +15,7 @@ __all__ = ["ExportError", "export"]
 DIALECTS = ("sqlite", "duckdb", "postgres", "spark")
 
 
+@collector_paused()
 def export(state: State, to: str, dialect: str | None = None) -> str:
     """`to` is prolog, asp or sql. SQL needs one of `DIALECTS`."""
     if to not in ("prolog", "asp", "sql"):
