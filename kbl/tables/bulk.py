@@ -1,4 +1,4 @@
-"""Splits a large delimited file without a Python object for each cell.
+"""Splits a large delimited file by whichever library is done soonest, its import included.
 
 Only a regular file is taken: each row with all its cells, and no stray quote. Any other goes the slow way, which can
 say what is wrong with it.
@@ -7,113 +7,122 @@ say what is wrong with it.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbl.tables.arrays import Array, each_column
-from kbl.tables.spans import Spans, column_of
+from kbl.tables.arrays import as_array, each_column, number_column
 from kbl.tables.table import Column, Integers
 
-CHUNK = 1 << 17
-_LINE_FEED, _SPACE, _QUOTE = b'\n "'
-_SPACE_BYTES = np.zeros(256, dtype=bool)
-"""Each byte that may occur in the UTF-8 of what `str.isspace` accepts."""
-_SPACE_BYTES[list(b"\t\n\v\f\x1c\x1d\x1e\x1f \xc2\xe1\xe2\xe3")] = _SPACE_BYTES[0x80:0xB0] = True
+if TYPE_CHECKING:
+    import polars as pl
+
+Split = tuple[list[Column], Integers]
+
+POLARS_FROM = 6_000_000
+_WIDEST = 1000
+"""With more columns, the pattern of a row is too large to compile."""
 
 
-def split_regular(
-    data: bytes, start: int, separator: str, numeric: Sequence[bool], first_line: int
-) -> tuple[list[Column], Integers] | None:
-    """The columns from byte `start` on, and each row's line. `numeric` says which columns may be numbers."""
-    found = b"\0" not in data and len(data) < 2**31 and _borders(data, start, ord(separator), len(numeric), first_line)
-    if not found:
+def split_regular(body: bytes, separator: str, numeric: Sequence[bool], first_line: int) -> Split | None:
+    """The columns, and each row's line. `numeric` says which columns may be numbers."""
+    if b"\0" in body or (separator == " " and re.search(rb"(?m)^ |  | $", body)):  # several spaces are one separator
         return None
-    (borders, lines), quoted = found, b'"' in data
-
-    def column(position: int) -> Column:
-        starts = borders[position] + 1
-        lengths = borders[position + 1] - starts
-        if quoted:
-            inside = np.frombuffer(data, np.uint8).take(starts, mode="clip") == _QUOTE
-            starts += inside
-            lengths -= 2 * inside.view(np.int8)
-        return column_of(Spans(data, starts, lengths), numeric[position])
-
-    return each_column(column, range(len(numeric)), len(lines)), lines
+    body, width = body if body.endswith(b"\n") else body + b"\n", len(numeric)
+    if columns := (all(numeric) and _whole_numbers(body, separator, width)) or _unquoted(body, separator, width):
+        return columns, range(first_line, first_line + len(columns[0].codes))
+    return _with_polars(body, separator, numeric, first_line)
 
 
-def _borders(data: bytes, start: int, separator: int, width: int, first_line: int) -> tuple[Array, Integers] | None:
-    """Where each row's cells are divided, from the line feed before it to the one after, and each row's line."""
-    most = min(data.count(b"\n", start), (len(data) - start) // width) + 1
-    borders, lines = np.empty((width + 1, most), dtype=np.int32), np.empty(most, dtype=np.int32)
-    rows = 0
-    for begin, end in _chunks(data, start):
-        text = b"".join([b"\n", memoryview(data)[begin:end], b"\n" * (data[end - 1] != _LINE_FEED)])
-        if not (found := _rows(text, separator, width)):
-            return None
-        own, own_lines, line_count = found
-        np.add(own, begin - 1, out=borders[:, rows : rows + len(own_lines)], casting="unsafe")
-        lines[rows : rows + len(own_lines)] = own_lines + first_line
-        rows, first_line = rows + len(own_lines), first_line + line_count
-    if not rows:
+def _with_polars(body: bytes, separator: str, numeric: Sequence[bool], first_line: int) -> Split | None:
+    import polars as pl
+
+    from kbl.tables.frames import polars_column, polars_text
+
+    schema = dict.fromkeys(map(str, range(len(numeric))), pl.String)
+    try:
+        frame = pl.read_csv(body, has_header=False, separator=separator, schema=schema)
+        lines: Integers = range(first_line, first_line + frame.height)
+        if not _is_evidently_regular(body, separator, frame):
+            if (rows := _rows(body, separator, frame.width)) is None:
+                return None
+            frame, lines = frame.filter(~rows["empty"]), rows.filter(~pl.col("empty"))["index"].to_numpy() + first_line
+    except pl.exceptions.PolarsError:
         return None
-    unbroken = range(lines[0], lines[rows - 1] + 1)
-    return borders[:, :rows], unbroken if len(unbroken) == rows else lines[:rows]
+
+    def column(series: pl.Series) -> Column:
+        if numeric[int(series.name)] and _are_whole(series.head(20)) and _are_whole(series):
+            return polars_column(series.cast(pl.Int64))
+        return polars_text(series, "spelled")
+
+    return (each_column(column, frame.get_columns(), frame.height), lines) if frame.height else None
 
 
-def _chunks(data: bytes, start: int) -> Iterator[tuple[int, int]]:
-    """Each ends with a row: after a line feed that stands outside quotes."""
-    while start < len(data):
-        end = data.find(b"\n", start + CHUNK) + 1 or len(data)
-        unclosed = data.find(b'"', start, end) >= 0 and data.count(b'"', start, end) % 2
-        while unclosed and end < len(data):
-            closing = data.find(b'"', end) + 1 or len(data)
-            end, before = data.find(b"\n", closing) + 1 or len(data), end
-            unclosed ^= data.count(b'"', before, end) % 2
-        yield start, end
-        start = end
+def _is_evidently_regular(body: bytes, separator: str, frame: pl.DataFrame) -> bool:
+    """No quote, no separator too many, and something in each row's last cell."""
+    marks = np.frombuffer(body, np.uint8)
+    separators, lines = (np.count_nonzero(marks == ord(mark)) for mark in (separator, "\n"))
+    if b'"' in body or lines != frame.height or separators != lines * (frame.width - 1):
+        return False
+    last = frame.get_columns()[-1]
+    return not last.has_nulls() and last.str.strip_chars().ne("").all()
 
 
-def _rows(text: bytes, separator: int, width: int) -> tuple[Array, Array, int] | None:
-    """Of a chunk between line feeds: the borders and lines of the rows that are not empty, and its count of lines."""
-    chunk = np.frombuffer(text, np.uint8)
-    feeds = chunk == _LINE_FEED
-    dividing = feeds | (chunk == separator)
-    if b'"' in text and not _keep_unquoted(dividing, chunk):
+def _are_whole(cells: pl.Series) -> bool:
+    return cells.null_count() < len(cells) and cells.str.contains("^(?:0|-?[1-9][0-9]{0,17})$").all()
+
+
+def _rows(body: bytes, separator: str, width: int) -> pl.DataFrame | None:
+    """The `index` of each row's first line, and whether it is `empty`. polars would pad a short row in silence."""
+    import polars as pl
+
+    rows, text = pl.read_lines(body, name="text").with_row_index(), pl.col("text").str
+    closed = rows["text"].str.count_matches('"', literal=True).cum_sum() % 2 == 0 if b'"' in body else None
+    if closed is not None and not closed.all():  # a quoted cell goes on over several lines
+        row_numbers = closed.shift(fill_value=True).cum_sum().alias("row")
+        rows = rows.group_by(row_numbers, maintain_order=True).agg(pl.first("index"), text.join("\n"))
+    mark = f"\\x{ord(separator):02x}"
+    cell = rf'(?:[^"\n{mark}]*|"(?:[^"]|"")*")'
+    rows = rows.select(
+        "index",
+        regular=text.contains(rf"^{cell}(?:{mark}{cell}){{{width - 1}}}$" if width < _WIDEST else "^$"),
+        empty=text.contains(rf'^(?:[\s{mark}]|"\s*"(?:{mark}|$))*$'),
+    )
+    return rows if (rows["regular"] | rows["empty"]).all() else None
+
+
+def _whole_numbers(body: bytes, separator: str, width: int) -> list[Column] | None:
+    """A file of nothing else, as graphs are kept, is read in less time than polars takes to import."""
+    row = separator.encode() * (width - 1) + b"\n"
+    if body[:200].translate(None, b"0123456789" + row):
         return None
-    borders = np.flatnonzero(dividing)
-    if separator == _SPACE and (np.diff(borders) == 1).any():  # several spaces are one separator
+    skeleton = body.translate(None, b"0123456789")
+    rows = len(skeleton) // width
+    if skeleton != row * rows:
         return None
-    breaks = np.flatnonzero(feeds.take(borders))
-    ends, line_count = borders.take(breaks), int(np.count_nonzero(feeds)) - 1
-    lines = np.arange(line_count) if len(ends) > line_count else np.flatnonzero(feeds).searchsorted(ends[:-1])
-    firsts, sizes = breaks[:-1], np.diff(breaks)
-    if empty := _empty_rows(text, ends, separator):
-        firsts, sizes, lines = (np.delete(each, empty) for each in (firsts, sizes, lines))
-    if (sizes != width).any():
+    cells = np.fromstring(body.translate(bytes.maketrans(separator.encode(), b" ")), dtype=np.int64, sep=" ")
+    if len(cells) != len(skeleton) or (top := cells.max()) >= 10**18:
         return None
-    return borders.take(np.arange(width + 1)[:, None] + firsts), lines, line_count
+    # Digits that the numbers do not account for are zeros in front, as in 007, which is text.
+    digits = len(cells) + sum(np.count_nonzero(cells >= 10**n) for n in range(1, len(str(top))))
+    return (
+        [number_column("", column) for column in cells.reshape(rows, width).T]
+        if digits + len(cells) == len(body)
+        else None
+    )
 
 
-def _keep_unquoted(borders: Array, chunk: Array) -> bool:
-    """Clears the borders inside quotes. Says whether each quote begins a cell, ends one, or is doubled."""
-    is_quote = chunk == _QUOTE
-    quotes, may_touch = np.flatnonzero(is_quote), borders | is_quote
-    borders &= ~np.logical_xor.accumulate(is_quote)
-    return bool(len(quotes) % 2 == 0 and may_touch[quotes[::2] - 1].all() and may_touch[quotes[1::2] + 1].all())
-
-
-def _empty_rows(text: bytes, ends: Array, separator: int) -> list[int]:
-    """Nearly every other row shows that it is filled by one of its first or last bytes."""
-    chunk, may_be_blank = np.frombuffer(text, np.uint8), _SPACE_BYTES.copy()
-    may_be_blank[separator] = may_be_blank[_QUOTE] = True
-    rows = np.flatnonzero(may_be_blank.take(chunk[1:].take(ends[:-1])))
-    if not len(rows):
-        return []
-    for borders, offset in (ends[1:], -1), (ends[:-1], 2), (ends[1:], -2):
-        rows = rows[may_be_blank.take(chunk.take(borders.take(rows) + offset, mode="clip"))]
-    rows = np.append(rows, np.flatnonzero(np.diff(ends) == 1))  # too short to have a second byte
-    mark = re.escape(chr(separator))
-    is_blank = re.compile(rf'(?:[\s{mark}]|"\s*+"(?:{mark}|$))*+').fullmatch
-    return [row for row in rows.tolist() if is_blank(text[ends[row] : ends[row + 1]].decode())]
+def _unquoted(body: bytes, separator: str, width: int) -> list[Column] | None:
+    """A file of moderate size with no quote and no empty row is also split in less time, and less memory."""
+    if len(body) > POLARS_FROM or b'"' in body:
+        return None
+    row = separator.encode() * (width - 1) + b"\n"
+    skeleton = body.translate(None, bytes(set(range(256)) - {ord(separator), ord("\n")}))
+    text = body.decode()
+    if skeleton != row * (len(skeleton) // width) or re.search(rf"\n[\s{re.escape(separator)}]*?\n", "\n" + text):
+        return None
+    cells = text[:-1].replace("\n", separator).split(separator)
+    columns = (Column.of("", cells[position::width], "spelled") for position in range(width))
+    return [replace(column, codes=as_array(column.codes)) for column in columns]

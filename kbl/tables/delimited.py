@@ -102,5 +102,5 @@ def _read_in_bulk(source: Source, data: bytes, separator: str, header: bool, dec
     except csv.Error:  # a stray quote, or a name that goes on in the next line
         return None
     numeric = [declared.get(name or str(n), "number") == "number" for n, name in enumerate(heading.names, 1)]
-    found = split_regular(data, len(above), separator, numeric, heading.line + 1)
+    found = split_regular(data[len(above) :], separator, numeric, heading.line + 1)
     return found and assemble(source, heading, *found)

@@ -11,7 +11,7 @@ import numpy as np
 from kbl.logic.errors import InputError, Place, Source
 from kbl.tables.arrays import each_column, number_column
 from kbl.tables.records import object_column
-from kbl.tables.table import Column
+from kbl.tables.table import Column, Form
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,7 +57,7 @@ def polars_column(series: pl.Series) -> Column:
         empty = series.is_null().to_numpy() if series.has_nulls() else None
         return number_column(series.name, series.fill_null(0).to_numpy(), empty)
     if dtype in (pl.String, pl.Categorical, pl.Enum):
-        return _polars_text(series.cast(pl.String))
+        return polars_text(series.cast(pl.String), "objects")
     if dtype.is_nested() or dtype in (pl.Object, pl.Null):
         return object_column(series.name, series.to_list())
     if dtype in (pl.Date, pl.Datetime, pl.Duration):
@@ -69,7 +69,7 @@ def polars_column(series: pl.Series) -> Column:
     return Column(series.name, series.drop_nulls().unique().sort().to_list(), codes, "objects")
 
 
-def _polars_text(series: pl.Series) -> Column:
+def polars_text(series: pl.Series, form: Form) -> Column:
     import polars as pl
 
     distinct = series.drop_nulls().unique(maintain_order=True)
@@ -77,7 +77,7 @@ def _polars_text(series: pl.Series) -> Column:
         codes = np.arange(len(series), dtype=np.int32)
     else:
         codes = series.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-    return Column(series.name, distinct.to_list(), codes, "objects")
+    return Column(series.name, distinct.to_list(), codes, form)
 
 
 def _pandas_column(name: str, series: Any) -> Column:

@@ -17,7 +17,6 @@ from kbl.tables import dates, numerals
 from kbl.tables.doubts import doubts
 from kbl.tables.table import MANY, Column, Declared, Table, quoted
 from kbl.tables.tidying import composed, tidied
-from kbl.tables.tidying import tidy as tidy
 
 _NEVER_A_WORD = frozenset({"?", "N/A", "n/a", "#N/A", "NULL", "\\N"})
 _NO_VALUE = _NEVER_A_WORD | {"NA", "na", "n.a.", "NaN", "nan", "NaT", "null", "None", "-", "--", "–", "—", "."}

@@ -15,7 +15,7 @@ from kbl.tables.arrays import Array, Numbers, as_array, number_column
 from kbl.tables.numerals import reads_either_way
 from kbl.tables.table import Column, Integers
 
-WHOLE_DIGITS, _FLOAT_DIGITS = 18, 15
+_WHOLE_DIGITS, _FLOAT_DIGITS = 18, 15
 """An int64, and a float, keeps any number of this many digits."""
 _LONGEST = 40
 _PLAIN = re.compile(rb"(?:-?+(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]{1,2})?+\r)++")
@@ -35,31 +35,31 @@ class _LongNumbers(Numbers):
         return iter(_exactly(self._spellings))
 
 
-def joined(spellings: Array) -> bytes:
+def _joined(spellings: Array) -> bytes:
     """Each byte string followed by a carriage return."""
     padded = spellings.view(np.uint8).reshape(len(spellings), spellings.itemsize)
     return np.hstack([padded, np.full((len(padded), 1), ord("\r"), np.uint8)]).tobytes().translate(None, b"\0")
 
 
 def from_text(column: Column, decimal_commas: bool = True) -> Column | None:
-    """As `from_bytes`, for a column of text. Where no cell has a point, a comma may stand for one."""
+    """None if some cell is not plain. Where no cell has a point, a comma may stand for one."""
     text = "".join(column.values)
     if not text.isascii() or not text.isprintable() or max(map(len, column.values), default=0) > _LONGEST:
         return None
     spellings = np.array(column.values, dtype="S")
     if decimal_commas and "," in text and not re.search("[.eE]", text):
         spellings = np.strings.replace(spellings, b",", b".")
-    return from_bytes(column.name, spellings, column.codes)
+    return _from_bytes(column.name, spellings, column.codes)
 
 
-def from_bytes(name: str, spellings: Array, codes: Integers) -> Column | None:
-    """None if some cell is not plain. The column holds floats only if a cell proves that its mark precedes decimals."""
+def _from_bytes(name: str, spellings: Array, codes: Integers) -> Column | None:
+    """The column holds floats only if a cell proves that its mark precedes decimals."""
     filled = spellings[is_filled := spellings != b""]
-    if not _PLAIN.fullmatch(joined(filled[:20])) or not _PLAIN.fullmatch(text := joined(filled)):
+    if not _PLAIN.fullmatch(_joined(filled[:20])) or not _PLAIN.fullmatch(text := _joined(filled)):
         return None
     longest, pointed = int(np.strings.str_len(filled).max()), np.strings.find(filled, b".") >= 0
     numbers: Column | None = None
-    if not pointed.any() and longest <= WHOLE_DIGITS and b"e" not in text.lower():
+    if not pointed.any() and longest <= _WHOLE_DIGITS and b"e" not in text.lower():
         numbers = number_column(name, filled.astype(np.int64))
     elif longest <= _LONGEST and not all(reads_either_way(cell.decode()) for cell in filled[pointed]):
         floats = number_column(name, filled.astype(np.float64))

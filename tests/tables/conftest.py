@@ -39,10 +39,10 @@ def remarks(write):
     return remarks
 
 
-@pytest.fixture(params=["small", "bulk", "chunks"])
+@pytest.fixture(params=["small", "unquoted", "polars"])
 def splitter(request, monkeypatch):
     """Runs a test on each way of splitting delimited text, and of storing it."""
     if request.param != "small":
         monkeypatch.setattr("kbl.tables.delimited.BULK", 0)
-        monkeypatch.setattr("kbl.tables.bulk.CHUNK", 0 if request.param == "chunks" else 10**6)
+        monkeypatch.setattr("kbl.tables.bulk.POLARS_FROM", 0 if request.param == "polars" else 10**6)
         monkeypatch.setattr("kbl.store.tabular.SMALL", 0)

@@ -105,7 +105,7 @@ def test_refusals(load, rules, text, words):
 
 
 def test_heavy_libraries_are_imported_only_where_they_pay(write):
-    write("".join(f'{n}\t"名{n}"\n' for n in range(40_000)), "e.tsv")
+    write("".join(f"{n}\t名{n}\n" for n in range(40_000)), "e.tsv")
     script = (
         "import kbl, sys\nfor f in sys.argv[1:]: kbl.load(f); print('numpy' in sys.modules, 'polars' in sys.modules)"
     )

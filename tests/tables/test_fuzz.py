@@ -51,10 +51,10 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fuzz")
 
 
-def outcome(path, bulk_from=10**9, chunk=0, **options):
+def outcome(path, bulk_from=10**9, polars_from=0, **options):
     with (
         patch("kbl.tables.delimited.BULK", bulk_from),
-        patch("kbl.tables.bulk.CHUNK", chunk),
+        patch("kbl.tables.bulk.POLARS_FROM", polars_from),
         patch("kbl.tables.inference.MANY", bulk_from),
         patch("kbl.tables.arff.MANY", bulk_from),
     ):
@@ -108,7 +108,7 @@ def test_many_different_cells_are_read_as_one_by_one(folder, quoting):
     csv.writer(text := io.StringIO(), quoting=quoting).writerows(["abcdefg", *rows])
     path = folder / "many.csv"
     path.write_bytes(text.getvalue().encode())
-    with patch("kbl.tables.delimited.table_of_rows", None), patch("kbl.tables.spans._BLOCK", 1024):
+    with patch("kbl.tables.delimited.table_of_rows", None):
         in_bulk = outcome(path, 200, 10_000)
     assert [kind for _, kind, _ in in_bulk[0]] == ["number"] * 5 + ["text"] * 2
     assert in_bulk == outcome(path)
