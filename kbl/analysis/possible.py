@@ -73,8 +73,8 @@ class PossibleRule(SoftBody):
             if self._has_changed(goal, values) and (type(goal) is not Match or self._can_narrow(goal.pred)):
                 self._goal(goal)
         for goal, values in dict(self._seen).items():
-            if type(goal) is Match and self._has_changed(goal, values):
-                self._match(goal, exactly=True)
+            if self._has_changed(goal, values):
+                self._goal(goal, exactly=True)
 
     def _has_changed(self, goal: Goal, values: list[Arg]) -> bool:
         return values != list(map(self._value, goal.terms))
@@ -114,11 +114,11 @@ class PossibleRule(SoftBody):
             self._loose_links.append(found)
         return found
 
-    def _goal(self, goal: Goal) -> None:
+    def _goal(self, goal: Goal, exactly: bool = False) -> None:
         self._growing.update(g.result for g in self._recursion.growers if g is goal and g.result not in self._current)
         match goal:
             case Match():
-                return self._match(goal)
+                return self._match(goal, exactly)
             case Absent():
                 args = tuple(map(self._value, goal.args))
                 self.body += self._program.not_certain(goal.pred, args, [arg for arg in args if arg in self._soft])
@@ -141,7 +141,7 @@ class PossibleRule(SoftBody):
         self._seen = [*self._seen, (goal, list(map(self._value, goal.terms)))]
         return None
 
-    def _match(self, goal: Match, exactly: bool = False) -> None:
+    def _match(self, goal: Match, exactly: bool) -> None:
         program, pred = self._program, goal.pred
         bound = positions_bound(goal.args, set(self._current))
         value_of = self._held_back if goal in self._recursion.calls else self._value

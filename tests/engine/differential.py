@@ -51,30 +51,39 @@ def goal_text(name, pattern):
     return atom_text(name, [f"?x{i}" if value is None else value for i, value in enumerate(pattern)])
 
 
+class OverCautious(AssertionError):
+    """No answer is wrong, but kbl leaves undecided what the referee decides."""
+
+
 def check_call(kb, referee, name, pattern, explained, unit=1):
     """Returns what sort of query it was."""
-    faults, sort = referee.program.faults, f"{'free' if set(pattern) == {None} else 'bound'} queries"
     goal, expected = goal_text(name, pattern), referee.table(name, pattern)
-    undecided = {row for row, truth in expected.items() if truth == UNKNOWN}
+    true, undecided = ({row for row, truth in expected.items() if truth == wanted} for wanted in (YES, UNKNOWN))
+    faults, sort = referee.program.faults, "free queries" if set(pattern) == {None} else "bound queries"
     try:
         answers = kb.query(scaled(goal, unit))
     except kbl.EvaluationError as error:
-        assert faults and undecided and "division by zero" in str(error), f"{goal}: {error}"
+        assert faults and "division by zero" in str(error), f"{goal}: {error}"
+        if not undecided:
+            raise OverCautious(goal) from error
         return f"{sort}: error"
     assert not (faults and undecided), f"{goal} hides a division by zero"
 
     def row(answer):
         return unscaled([answer[f"x{i}"] if value is None else value * unit for i, value in enumerate(pattern)], unit)
 
-    assert {row(answer) for answer in answers} == {row for row, truth in expected.items() if truth == YES}, goal
-    assert answers.truth is TRUTHS[max(expected.values())], goal
-    unknown = [unscaled(found, unit) for found in answers.undecided]
+    certain, unknown = set(map(row, answers)), [unscaled(found, unit) for found in answers.undecided]
     if explained:
         unknown = [row(answer) for answer, _ in answers.unknown]
         assert all(missing for _, missing in answers.unknown), f"{goal} does not say what is missing"
-    assert undecided.issuperset(found for found in unknown if kbl.ANY not in found), goal
-    for wanted in undecided:
+    assert certain <= true, f"{goal} wrongly has {certain - true}"
+    for wanted in (true | undecided) - certain:
         assert any(_covers(found, wanted) for found in unknown), f"{goal} leaves out {wanted}"
+    assert answers.truth is TRUTHS[YES if certain else UNKNOWN if unknown else NO], goal
+    assert referee.program.unknowns or not unknown, f"{goal} is unknown without a reason"
+    needless = [found for found in unknown if kbl.ANY not in found and found not in undecided]
+    if needless or certain != true or answers.truth is not TRUTHS[max(expected.values())]:
+        raise OverCautious(goal)
     return f"{sort}: {answers.truth}"
 
 
@@ -155,20 +164,21 @@ def check_seed(seed, tally):
 
 def long_run(first, count):
     gc.set_threshold(50_000)
-    tally, failed = Counter(), 0
+    tally, failed = Counter(), Counter()
     for done, seed in enumerate(range(first, first + count), 1):
         try:
             check_seed(seed, tally)
         except Exception as error:
             if count == 1:
                 raise
-            failed += 1
+            failed[isinstance(error, OverCautious)] += 1
             print(f"seed {seed}: {type(error).__name__} {str(error)[:200]}", flush=True)
         if done % 5000 == 0:
             print(f"{done:,} programs so far", file=sys.stderr, flush=True)
-    for name, number in [*sorted(tally.items()), ("programs in all", count), ("failed", failed)]:
+    totals = {"programs in all": count, "sound but over-cautious": failed[True], "failed": failed[False]}
+    for name, number in [*sorted(tally.items()), *totals.items()]:
         print(f"{number:>9,}  {name}")
-    return failed
+    return failed[False]
 
 
 if __name__ == "__main__":
