@@ -34,6 +34,7 @@ def main() -> NoReturn:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     prepare_streams()
     gc.set_threshold(100_000)  # facts hold no cycles, and rescanning them is slow
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or NumPy's idle threads keep every other core spinning
     session = Session()
     try:
         status = execute(sys.argv[1:], session)
