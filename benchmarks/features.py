@@ -20,7 +20,7 @@ import polars as pl
 
 import kbl
 from benchmarks.processes import print_header, print_row
-from kbl.shell.cli import execute
+from kbl.shell.dispatch import execute
 
 TASKS = {}
 

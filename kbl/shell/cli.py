@@ -1,32 +1,11 @@
-"""The `kbl` command."""
-
-from __future__ import annotations
+"""The process of the `kbl` command: its settings, its start and its end."""
 
 import gc
 import os
 import sys
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 from typing import NoReturn
 
-from kbl.shell.calling import DONE, INTERRUPTED, Command, attempt, call
-from kbl.shell.commands import commands_in, find_command, overview
-from kbl.shell.options import HelpWanted
-from kbl.shell.session import Session
 from kbl.shell.streams import prepare_streams
-
-_HELP = """\
-usage: kbl COMMAND FILE… [OPTION…]
-       kbl [FILE…] [--key COLUMN]     the REPL, which also reads a script from a pipe
-
-A rule engine and knowledge base that explains its answers and learns its rules.
-A FILE is a .kb or .pl file, or a table: CSV, TSV, xlsx, ARFF, Parquet or JSON Lines.
-
-{commands}
-
-`kbl COMMAND --help` lists a command's options, and `kbl --version` gives the version.
-Exit status: 0 done (a "no" too), 1 faulty input or a limit, 2 usage."""
 
 
 def main() -> NoReturn:
@@ -35,6 +14,11 @@ def main() -> NoReturn:
     prepare_streams()
     gc.set_threshold(100_000)  # facts hold no cycles, and rescanning them is slow
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or NumPy's idle threads keep every other core spinning
+    # Imported only now, so that those settings speed up the imports too.
+    from kbl.shell.calling import DONE, INTERRUPTED
+    from kbl.shell.dispatch import execute
+    from kbl.shell.session import Session
+
     session = Session()
     try:
         status = execute(sys.argv[1:], session)
@@ -44,26 +28,3 @@ def main() -> NoReturn:
         status = INTERRUPTED
     # All output has been flushed. Freeing millions of facts one by one could take longer than deriving them did.
     os._exit(status)
-
-
-def execute(words: Sequence[str], session: Session | None = None) -> int:
-    """The exit status of `kbl` with these arguments."""
-    session = session or Session()
-    return attempt(session.console, partial(_dispatch, session, words))
-
-
-def _dispatch(session: Session, words: Sequence[str]) -> int:
-    match words:
-        case ["help", name, *rest]:
-            return _dispatch(session, [name, *rest, "--help"])
-        case ["-h" | "--help" | "help", *_]:
-            raise HelpWanted(_HELP.format(commands=overview("cli")))
-        case ["--version"]:
-            from kbl import __version__
-
-            raise HelpWanted(f"kbl {__version__}")
-        case [name, *rest] if name in commands_in("cli") or (name.isalpha() and not Path(name).exists()):
-            return call(session, name, find_command(name, "cli"), rest, cli=True)
-    from kbl.shell.repl import repl
-
-    return call(session, "", Command(repl), words, cli=True)

@@ -22,7 +22,7 @@ from pathlib import Path
 import pytest
 
 import kbl
-from kbl.shell.cli import execute
+from kbl.shell.dispatch import execute
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")])

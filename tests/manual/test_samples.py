@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kbl.shell.cli import execute
+from kbl.shell.dispatch import execute
 
 ROOT = Path(__file__).parents[2]
 

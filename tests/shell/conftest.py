@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from kbl.shell.cli import execute
+from kbl.shell.dispatch import execute
 
 ROOT = Path(__file__).parents[2]
 

@@ -141,7 +141,7 @@ def test_a_small_query_imports_no_heavy_library(kbl_process):
 
 
 def test_a_count_imports_no_other_feature():
-    script = "import sys; from kbl.shell.cli import execute; execute(sys.argv[1:]); print(*sys.modules)"
+    script = "import sys; from kbl.shell.dispatch import execute; execute(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", script, "query", "loan.kb", "-q", "批准(?x)", "--count"]
     count, *imported = subprocess.check_output(command, encoding="utf-8").split()
     assert count == "2"
