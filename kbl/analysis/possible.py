@@ -57,7 +57,13 @@ class PossibleRule(SoftBody):
             goal for goal in self._rule.body if type(goal) is Absent or (type(goal) is Apply and goal.result is None)
         ]
         waiting = [goal for goal in self._rule.body if goal not in tests]
+        guards = list(tests) if self._recursion.calls else []
         while waiting:
+            # What stops a recursion must see a value before the call does, and not only once that has narrowed it.
+            for guard in [goal for goal in guards if goal.variables <= self._current.keys()]:
+                guards.remove(guard)
+                if not self._soft.isdisjoint(map(self._value, guard.args)):
+                    self._goal(guard)
             ready = [goal for goal in waiting if self._program.modes.ready(goal, set(self._current))]
             if ready or not self._assume_given(waiting):
                 waiting.remove(goal := min(ready or waiting, key=self._looseness))
@@ -93,11 +99,12 @@ class PossibleRule(SoftBody):
         return bool(loose)
 
     def _looseness(self, goal: Goal) -> tuple[bool, ...]:
-        """Goals that are linked to what is known come first, and among them those that give firm values."""
+        """Goals that need their caller come last. Of the others, first those linked to what is known, and firm."""
         if type(goal) is not Match:
             return (type(goal) is Apply and goal.builtin is ANYTHING,)
         bound = positions_bound(goal.args, self._current)
-        return False, goal.variables.isdisjoint(self._current), not self._program.wild(goal.pred).issubset(bound)
+        needy, unlinked = not self._program.modes.enumerable(goal.pred), goal.variables.isdisjoint(self._current)
+        return False, needy, unlinked, not self._program.wild(goal.pred).issubset(bound)
 
     def _held_back(self, arg: Arg) -> Arg:
         """Its value, but ANY for one that would grow for ever because the recursion has met a missing value."""

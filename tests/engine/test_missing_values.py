@@ -97,3 +97,10 @@ k > 0 ∧ added(k - 1, a + 1, r) → added(k, a, r)
 """)
     answers = kb.query(f"holds(box, ?v) ∧ {goal}")
     assert [answer for answer, _ in answers.unknown] == [{"v": kbl.ANY, "r": kbl.ANY}]
+
+
+def test_a_guard_stops_a_recursion_that_has_both_known_and_missing_values():
+    kb = kbl.KnowledgeBase(kbl.Limits(steps=1000))
+    kb.tell(PEOPLE + "income(ann, 3).\nlast(0, ?m, ?m).\nn > 0 ∧ last(n - 1, n, r) ∧ m = m → last(n, m, r)")
+    answers = kb.query("income(?x, ?v) ∧ last(?v, 9, ?r)")
+    assert (list(answers), {answer["x"] for answer, _ in answers.unknown}) == ([{"x": "ann", "v": 3, "r": 1}], {"bob"})
