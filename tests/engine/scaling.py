@@ -15,8 +15,8 @@ UNITS = [
 def scaled(text, unit):
     if unit == 1:
         return text
-    text = re.sub(r"\((\w+) \* (\w+)\)", r"(\1 * (\2 // 1))", text)
     text = re.sub(r"\((\w+) // (\w+)\)", r"(\1 // \2 * 1)", text).replace("count{", "1 * count{")
+    text = re.sub(r"\((\w+) \* (\w+)\)", r"(\1 * (\2 // 1))", text)
     return re.sub(r"(?<![\w/])[0-4]\b", lambda digit: _times(int(digit[0]), unit), text)
 
 
