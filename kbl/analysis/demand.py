@@ -18,6 +18,7 @@ from kbl.analysis.core import (
     RuleSet,
     Same,
     copy_rule,
+    helper_pred,
     pick,
     placeholders,
     positions_bound,
@@ -179,6 +180,8 @@ class Demand:
                 use = self._use(goal.pred, positions, variables_in(pick(goal.args, positions)) <= fixed)
                 self._need(use)
                 if asked := pick(goal.args, use.bound):
+                    if self._is_costly(use.pred) or self._components[rule.head].recursive:
+                        body = self._traceable(body, asked, rule)
                     self._emit(CoreRule(use.wanted, asked, self._filter(body, asked, use, bool(start)), rule.source))
                     goal = replace(goal, pred=use.answers)
             new = goal.variables - bound
@@ -190,6 +193,19 @@ class Demand:
             bound |= new
             body.append(goal)
         return tuple(body)
+
+    def _traceable(self, before: list[Goal], asked: tuple[Arg, ...], rule: CoreRule) -> list[Goal]:
+        """The goals before a call, as a relation of their own if they compute what is asked.
+
+        An answer for `t` or `n - 1` then finds the `[h | t]` or the `n` that waits for it, and need not try them all.
+        """
+        matched = [goal.variables for goal in before if type(goal) is Match]
+        if not matched or variables_in(asked) <= frozenset().union(*matched):
+            return before
+        row = tuple(dict.fromkeys(term for goal in before for term in goal.terms if type(term) is Var))
+        pred = helper_pred("waiting", len(row))
+        self._emit(CoreRule(pred, row, tuple(before), rule.source))
+        return [Match(pred, row)]
 
     def _filter(self, before: list[Goal], asked: tuple[Arg, ...], use: Use, started: bool) -> tuple[Goal, ...]:
         """The goals that select what a callee is asked for.

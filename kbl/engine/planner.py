@@ -12,6 +12,7 @@ from kbl.analysis.core import RuleSet as Rules
 from kbl.analysis.demand import Order
 from kbl.analysis.modes import Modes, has_inputs
 from kbl.engine.relations import Relation, fanout
+from kbl.logic.builtins import IN_RANGE
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Var
 
@@ -20,7 +21,9 @@ Estimate = Callable[[Reading, tuple[int, ...]], float]
 
 _TEST, _FILTER, _GENERATED = 0.4, 0.5, 3.0
 _GROWING_FANOUT, _GROWING_SIZE = 8.0, 1e7
-_STARTS_TRIED = 6
+_RANGE = 200.0
+"""Enough that a range within a range goes to the columns, which mind the limits as they work."""
+_STARTS_TRIED, _WORTH_TRYING = 6, 1000
 
 
 class Plan(NamedTuple):
@@ -47,6 +50,8 @@ def _rank(goal: Goal, bound: set[Var], others: Sequence[Goal], estimate: Estimat
         return (1.5 if external else 0), _TEST
     if type(goal) is Same or (type(goal) is Build and goal.result in bound):
         return 0.1, 1
+    if type(goal) is Apply and goal.builtin is IN_RANGE:  # it may be huge, and testing a value against it is free
+        return _GROWING_SIZE, _RANGE
     if type(goal) is Apply and goal.builtin.kind == "generator":
         return _GENERATED if goal.args else _GROWING_FANOUT, _GENERATED
     # A value that only the conclusion needs is computed last, for the fewest rows.
@@ -95,7 +100,7 @@ def plan(
         return starting_with(delta, 1)
     order, cost = _greedy(rule.body, set(), 1, estimate, has_inputs)
     best = Plan(rule, numbers(order), False, cost)
-    if cost > 1000:
+    if cost > _WORTH_TRYING:
         starts = [(estimate(g, positions_bound(g.args, set())), g) for g in rule.body if type(g) is Match]
         for rows, goal in sorted(starts, key=lambda start: start[0])[:_STARTS_TRIED]:
             best = min(best, starting_with(goal, rows), key=lambda candidate: candidate.cost)

@@ -28,6 +28,10 @@ LOWERED = {
     "LARGEST_OWN_CODE": [1],  # values coded through the codebook
     "_FEW": [0],
     "CHUNK": [1, 2],  # several chunks, and threads
+    "_FEW_REPEATS": [0],
+    "_WORTH_TRYING": [0],
+    "_ANY_SPAN": [0, 0],  # hashed indexes
+    "_SPAN_PER_ROW": [0, 0],
     "_SCANS": [0],
     "_FLAGS_ALWAYS": [0, 0],  # hash tables
     "_FLAGS_PER_ROW": [0, 0],

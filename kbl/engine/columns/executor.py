@@ -20,6 +20,8 @@ from kbl.logic.terms import Var
 Parts = Callable[[Pred], Sequence[ColumnSet]]
 """Gives a predicate's rows, as one or more disjoint relations."""
 
+_FEW_REPEATS = 256
+
 
 def _crossings(goals: Sequence[Goal]) -> set[int]:
     """The first of each two goals in a row that are linked to what is bound, and have the same new variables."""
@@ -64,7 +66,8 @@ class PlanRun:
     def _through(self, number: int, frames: Iterable[Frame], delta: ColumnSet | None) -> Iterator[Frame]:
         for frame in frames:
             for result in self._goal(self._goals[number], frame, self._live[number], delta):
-                yield self._thinned(number, result) if number in self._repeating and result.size > 256 else result
+                thin = number in self._repeating and result.size > _FEW_REPEATS
+                yield self._thinned(number, result) if thin else result
 
     def _from_the_smaller_side(self, number: int, frames: Iterable[Frame]) -> Iterator[Frame]:
         """Two goals must agree on a new variable. Each binding lists the goal with fewer rows and checks the other.

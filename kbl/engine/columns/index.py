@@ -9,6 +9,8 @@ import numpy as np
 from kbl.engine.columns.hashing import KeyTable
 from kbl.engine.columns.keys import CHUNK, Array, Bounds, Columns, Packer, sorting_order
 
+_ANY_SPAN, _SPAN_PER_ROW = 4096, 16
+
 
 class KeyIndex:
     """Rows in key order, and where each key's rows begin.
@@ -20,7 +22,8 @@ class KeyIndex:
     def __init__(self, keys: Columns, bounds: Sequence[Bounds]) -> None:
         self._packer = Packer(bounds)
         slots = self._packer.pack(keys)
-        self._table = None if self._packer.span <= 16 * len(slots) + 4096 else KeyTable.of(slots)
+        dense = self._packer.span <= _SPAN_PER_ROW * len(slots) + _ANY_SPAN
+        self._table = None if dense else KeyTable.of(slots)
         if self._table is None:
             count = 1 + int(self._packer.key_of([high for _, high in bounds]))
         else:
