@@ -62,8 +62,7 @@ def _with_polars(body: bytes, separator: str, numeric: Sequence[bool], first_lin
 
 def _is_evidently_regular(body: bytes, separator: str, frame: pl.DataFrame) -> bool:
     """No quote, no separator too many, and something in each row's last cell."""
-    marks = np.frombuffer(body, np.uint8)
-    separators, lines = (np.count_nonzero(marks == ord(mark)) for mark in (separator, "\n"))
+    separators, lines = body.count(separator.encode()), body.count(b"\n")
     if b'"' in body or lines != frame.height or separators != lines * (frame.width - 1):
         return False
     last = frame.get_columns()[-1]

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from kbl.engine.codebook import Codebook
-from kbl.engine.columns.hashing import KeyTable
+from kbl.engine.columns.hashing import KeyTable, distinct
 from kbl.engine.columns.keys import CHUNK, Array, Bounds, Columns, Packer, bounds_of, kept
-from kbl.engine.columns.relation import ColumnSet, LazySet, as_columns, distinct
+from kbl.engine.columns.relation import ColumnSet, LazySet, as_columns
 from kbl.engine.relations import Relation
 
 _FLAGS_ALWAYS, _FLAGS_PER_ROW = 1 << 22, 16

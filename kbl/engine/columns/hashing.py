@@ -2,14 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from kbl.engine.columns.keys import CHUNK, Array, words_of
+from kbl.engine.columns.keys import CHUNK, Array, sorted_distinct, words_of
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ divided by the golden ratio
 _SLOTS_PER_KEY = 3
+
+
+def _hashes(keys: Array) -> Array:
+    first, *others = words_of(keys)
+    mixed: Array = np.multiply(first, _MIXER, dtype=np.uint64, casting="unsafe")
+    for word in others:
+        mixed ^= mixed >> np.uint64(32)
+        np.add(mixed, word, out=mixed, dtype=np.uint64, casting="unsafe")
+        mixed *= _MIXER
+    return mixed
+
+
+def distinct(parts: Sequence[Array]) -> Array:
+    """Each key once. May reorder a part. Integers are quick to sort, and byte strings are not."""
+    wide = parts[0].dtype.kind == "S"
+    if wide and len(sorted_distinct(np.concatenate(list(map(_hashes, parts))))) < sum(map(len, parts)):
+        return KeyTable.of(*parts).keys
+    keys = np.concatenate(parts) if len(parts) > 1 else parts[0]
+    return keys if wide else sorted_distinct(keys)
 
 
 class KeyTable:
@@ -34,12 +54,7 @@ class KeyTable:
         return self._keys[: self._size]
 
     def _homes(self, keys: Array) -> Array:
-        first, *others = words_of(keys)
-        mixed = np.multiply(first, _MIXER, dtype=np.uint64, casting="unsafe")
-        for word in others:
-            mixed ^= mixed >> np.uint64(32)
-            np.add(mixed, word, out=mixed, dtype=np.uint64, casting="unsafe")
-            mixed *= _MIXER
+        mixed = _hashes(keys)
         mixed >>= np.uint64(65 - len(self._slots).bit_length())
         return mixed.view(np.int64)
 

@@ -13,9 +13,9 @@ import numpy as np
 from kbl.analysis.core import Positions
 from kbl.engine.codebook import Codebook
 from kbl.engine.columns.coding import decode, encode
-from kbl.engine.columns.hashing import KeyTable
+from kbl.engine.columns.hashing import distinct
 from kbl.engine.columns.index import KeyIndex
-from kbl.engine.columns.keys import CHUNK, Array, Bounds, Columns, Packer, bounds_of, sorted_distinct
+from kbl.engine.columns.keys import CHUNK, Array, Bounds, Columns, Packer, bounds_of
 from kbl.engine.relations import Index, Patched, Relation, group_into
 from kbl.logic.terms import Row
 
@@ -23,13 +23,6 @@ T = TypeVar("T")
 
 _SCANS = 64
 """Scanning a column this many times costs about as much as sorting it once."""
-
-
-def distinct(parts: Sequence[Array]) -> Array:
-    """May reorder a part. Integers are quicker to sort than to hash; byte strings are not."""
-    if parts[0].dtype.kind == "S":
-        return KeyTable.of(*parts).keys
-    return sorted_distinct(np.concatenate(parts) if len(parts) > 1 else parts[0])
 
 
 class ColumnSet:
