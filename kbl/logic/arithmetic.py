@@ -12,10 +12,9 @@ from typing import Any
 
 from kbl.logic.limits import MAX_DIGITS
 from kbl.logic.terms import Compound, Number, is_number
-from kbl.logic.values import EXACT, ROUNDED, canonical_number
+from kbl.logic.values import EXACT, ROUNDED, TOO_LONG, canonical_number
 
 _MAX_BITS = int(MAX_DIGITS * math.log2(10))
-_TOO_LONG = f"a number may have at most {MAX_DIGITS:,} digits"
 
 
 def number(value: Any) -> Number:
@@ -43,7 +42,7 @@ def _digits(value: Number) -> int:
 
 def _bounded(result: Decimal) -> Number:
     if _digits(result) > MAX_DIGITS and len(result.as_tuple().digits) > MAX_DIGITS:
-        raise OverflowError(_TOO_LONG)
+        raise OverflowError(TOO_LONG)
     return canonical_number(result)
 
 
@@ -60,7 +59,7 @@ def multiply(a: Any, b: Any) -> Number:
         return _bounded(EXACT.multiply(number(a), number(b)))
     product = a * b
     if product.bit_length() > _MAX_BITS:
-        raise OverflowError(_TOO_LONG)
+        raise OverflowError(TOO_LONG)
     return product
 
 
@@ -101,7 +100,7 @@ def power(a: Any, b: Any) -> Number:
             raise ValueError("a negative number has no fractional power")
         return canonical_number(ROUNDED.power(a if b > 0 else _divisor(a), b))
     if (max(map(abs, a.as_integer_ratio())).bit_length() - 1) * abs(b) > _MAX_BITS:
-        raise OverflowError(_TOO_LONG)
+        raise OverflowError(TOO_LONG)
     result = a ** abs(b) if type(a) is int else _bounded(EXACT.power(a, abs(b)))
     return result if b >= 0 else divide(1, result)
 
@@ -125,7 +124,7 @@ def _inexact(operation: Callable[[Number], Decimal], name: str) -> Callable[[Any
         try:
             result = operation(number(value))
         except decimal.Overflow:
-            raise OverflowError(_TOO_LONG) from None
+            raise OverflowError(TOO_LONG) from None
         except decimal.InvalidOperation:
             result = Decimal("NaN")
         if not result.is_finite():

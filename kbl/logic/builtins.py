@@ -63,8 +63,9 @@ def _concat(*parts: Any) -> Value:
 
 
 def _check_length(length: int, of_list: bool) -> None:
-    if length > (most := MAX_LIST if of_list else MAX_TEXT):
-        raise OverflowError(f"a {'list' if of_list else 'text'} may be at most {most:,} long")
+    kind, most = ("list", MAX_LIST) if of_list else ("text", MAX_TEXT)
+    if length > most:
+        raise OverflowError(f"a {kind} may be at most {most:,} long (KBL_MAX_{kind.upper()})")
 
 
 class _Range:
@@ -80,7 +81,8 @@ class _Range:
         low, high = self._numbers.start, self._numbers.stop - 1
         if high - low >= MAX_RANGE:
             message = f"a range may list at most {MAX_RANGE:,} numbers, and {_text(low)} to {_text(high)} are more"
-            raise LimitError.of("limit", message, hint="to test a value, compare it: low ≤ x ≤ high")
+            hint = "to test a value, compare it: low ≤ x ≤ high; or raise KBL_MAX_RANGE"
+            raise LimitError.of("limit", message, hint=hint)
         return len(self._numbers)
 
     def __iter__(self) -> Iterator[int]:

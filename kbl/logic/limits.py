@@ -1,14 +1,27 @@
 """The limits past which kbl refuses rather than exhausts the machine."""
 
+import os
+import sys
 from dataclasses import dataclass
 
 from kbl.logic.errors import InputError
 
-MAX_DIGITS = 100_000
-MAX_TEXT = 10_000_000
-MAX_LIST = 2_000_000
-MAX_RANGE = 10_000_000
-MAX_NESTING = 100
+
+def _setting(name: str, default: int) -> int:
+    """Values and clauses pass between knowledge bases, so the limits on their size hold for the whole process."""
+    text = os.environ.get(name) or str(default)
+    if not (digits := text.replace(",", "").replace("_", "")).isdecimal() or not 0 < int(digits[:19]) < 10**18:
+        raise InputError.of("bad-limit", f"{name} cannot be {text!r}", hint="set it to a whole number from 1 up")
+    return int(digits)
+
+
+MAX_DIGITS = _setting("KBL_MAX_DIGITS", 100_000)
+MAX_TEXT = _setting("KBL_MAX_TEXT", 10_000_000)
+MAX_LIST = _setting("KBL_MAX_LIST", 2_000_000)
+MAX_RANGE = _setting("KBL_MAX_RANGE", 10_000_000)
+MAX_NESTING = _setting("KBL_MAX_NESTING", 100)
+
+sys.setrecursionlimit(max(sys.getrecursionlimit(), min(10 * MAX_NESTING, 2**30)))  # clauses are read by recursion
 
 
 @dataclass(frozen=True)

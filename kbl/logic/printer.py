@@ -21,6 +21,7 @@ from kbl.logic.formulas import (
     Not,
     Pred,
 )
+from kbl.logic.sizes import SUSPECT, require_writable
 from kbl.logic.terms import ANY, NIL, Aggregate, Call, Compound, Term, Var, is_number, split_list
 
 TEXTBOOK_VARIABLE = re.compile(r"[a-z][0-9]*")
@@ -130,6 +131,8 @@ class Printer:
         pieces: list[str] = []
         waiting: list[Any] = [root]
         while waiting:
+            if len(pieces) == SUSPECT:
+                require_writable(root)
             part = waiting.pop()
             if type(part) is tuple:
                 pieces.append(part[0])

@@ -12,11 +12,12 @@ from typing import Any
 
 from kbl.logic.errors import InputError
 from kbl.logic.limits import MAX_DIGITS
+from kbl.logic.sizes import SUSPECT, require_writable
 from kbl.logic.terms import ANY, NIL, Compound, Number, Row, Value, is_number, make_list, split_list
 
 EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
 ROUNDED = decimal.Context(prec=28)
-_TOO_LONG = f"a number may have at most {MAX_DIGITS:,} digits"
+TOO_LONG = f"a number may have at most {MAX_DIGITS:,} digits (KBL_MAX_DIGITS)"
 
 
 def canonical_number(number: Decimal) -> Number:
@@ -24,7 +25,7 @@ def canonical_number(number: Decimal) -> Number:
     if not number.is_finite():
         raise ArithmeticError(f"{number} is not a finite number")
     if abs(number.adjusted()) > MAX_DIGITS and number:
-        raise OverflowError(_TOO_LONG)
+        raise OverflowError(TOO_LONG)
     return int(number) if number == number.to_integral_value() else EXACT.normalize(number)
 
 
@@ -48,7 +49,7 @@ def from_python(thing: object) -> Value:
         return from_python(_from_numpy(thing))
     if isinstance(thing, numbers.Integral):
         if (whole := int(thing)).bit_length() > MAX_DIGITS and abs(whole) >= 10 ** (MAX_DIGITS + 1):
-            raise InputError.of("bad-value", _TOO_LONG)
+            raise InputError.of("bad-value", TOO_LONG)
         return whole
     if isinstance(thing, numbers.Rational):
         return canonical_number(ROUNDED.divide(int(thing.numerator), int(thing.denominator)))
@@ -96,6 +97,8 @@ def to_python(value: Value) -> Any:
             if type(item) is Compound and (split := split_list(item))[1] is NIL:
                 items[i] = split[0]
                 lists.append(split[0])
+                if len(lists) == SUSPECT:
+                    require_writable(value)
     return outermost[0]
 
 
@@ -116,6 +119,8 @@ def sort_key(value: Value) -> tuple[Any, ...]:
             waiting += reversed(part.args)
         else:
             flat.append(sort_key(part))
+        if len(flat) == SUSPECT and type(value) is Compound:
+            require_writable(value)
     return tuple(flat)
 
 

@@ -5,6 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
+from kbl.logic.errors import KblError
 from kbl.shell.streams import prepare_streams
 
 
@@ -14,17 +15,16 @@ def main() -> NoReturn:
     prepare_streams()
     gc.set_threshold(100_000)  # facts hold no cycles, and rescanning them is slow
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or NumPy's idle threads keep every other core spinning
-    # Imported only now, so that those settings speed up the imports too.
-    from kbl.shell.calling import DONE, INTERRUPTED
-    from kbl.shell.dispatch import execute
-    from kbl.shell.session import Session
-
-    session = Session()
     try:
-        status = execute(sys.argv[1:], session)
+        from kbl.shell import calling, dispatch, session  # only now, so that those settings speed up the imports too
+    except KblError as error:  # a limit that the environment sets
+        sys.exit(str(error))
+    held = session.Session()
+    try:
+        status = dispatch.execute(sys.argv[1:], held)
     except BrokenPipeError:  # a reader such as `head` has seen enough
-        status = DONE
+        status = calling.DONE
     except KeyboardInterrupt:
-        status = INTERRUPTED
+        status = calling.INTERRUPTED
     # All output has been flushed. Freeing millions of facts one by one could take longer than deriving them did.
     os._exit(status)

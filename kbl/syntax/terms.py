@@ -57,7 +57,7 @@ class TermBuilder:
         message = (
             f"this nests too deep: the limit is {MAX_NESTING} terms around a variable, or {MAX_DEPTH} chained operators"
         )
-        return self.error(tree, "too-deep", message, "name a part of it with a variable or a rule of its own")
+        return self.error(tree, "too-deep", message, "give a part a variable or a rule, or raise KBL_MAX_NESTING")
 
     def token(self, tree: Any) -> Token:
         """The tree's first token."""

@@ -1,5 +1,6 @@
 """Past a limit there is a clear refusal, and the knowledge base goes on working."""
 
+import os
 import subprocess
 import sys
 
@@ -105,3 +106,41 @@ def test_the_time_limit(executor):
 def test_huge_values_are_refused(goal):
     with pytest.raises(kbl.KblError, match="at most"):
         kbl.KnowledgeBase().query(goal)
+
+
+@pytest.mark.parametrize("pair", ["f(x, x)", "[x, x]"])
+def test_a_value_that_doubles_is_refused_as_text(pair):
+    kb = kbl.KnowledgeBase()
+    kb.tell(f"p(z, 0). p(y, 0).\np(x, n) ∧ n < 60 → p({pair}, n + 1)")
+    answers = kb.query("p(?x, 60)")
+    assert len(answers) == 2
+    for writing in (lambda: list(answers), answers.to_polars, lambda: str(kb.why("p(?x, 60)"))):
+        with pytest.raises(kbl.LimitError, match="repeats more than"):
+            writing()
+    assert len(str(next(iter(kb.query("p(?x, 16)")))["x"])) > 2**17
+
+
+@pytest.mark.parametrize(
+    ("name", "enough", "goal"),
+    [
+        ("DIGITS", 200_000, "?x = 10**150000 // 10**149999"),
+        ("TEXT", 20, "?x = concat(abcdefgh, abcdefgh)"),
+        ("LIST", 20, "?x = length(range(1, 16))"),
+        ("RANGE", 20, "?n = count{?x : ?x ∈ range(1, 16)}"),
+        ("NESTING", 1000, "?x = 1 ∧ ?y = " + "f(" * 900 + "?x" + ")" * 900),
+    ],
+    ids=lambda part: str(part)[:7],
+)
+def test_the_environment_moves_a_limit_on_size(tmp_path, name, enough, goal):
+    (tmp_path / "a.kb").write_text("p(a).")
+
+    def run(setting):
+        command = [sys.executable, "-m", "kbl", "query", tmp_path / "a.kb", "-q", goal, "--count"]
+        return subprocess.run(command, env=os.environ | {f"KBL_MAX_{name}": setting}, capture_output=True, text=True)
+
+    assert run(f"{enough:,}").stdout == "1\n"
+    for setting in (str(enough // 2), "many"):
+        refused = run(setting)
+        assert refused.returncode == 1
+        assert f"KBL_MAX_{name}" in refused.stderr
+        assert "Traceback" not in refused.stderr
