@@ -8,7 +8,7 @@ from kbl.analysis.core import Match, RuleSet, describe
 from kbl.analysis.definitions import Definitions
 from kbl.analysis.graph import is_recursive, ordered_components, upstream
 from kbl.analysis.modes import Modes
-from kbl.analysis.unknowns import Doubts, ThreeValued
+from kbl.analysis.unknowns.three_valued import Doubts, ThreeValued
 from kbl.logic.errors import Diagnostic
 from kbl.logic.formulas import DENIED, Pred, atoms
 

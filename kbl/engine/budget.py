@@ -6,8 +6,8 @@ import sys
 import time
 
 from kbl.analysis.core import Apply, CoreRule, describe
-from kbl.analysis.endless import is_unconditional, recursion_in
 from kbl.analysis.stages import Stage
+from kbl.analysis.unknowns.endless import is_unconditional, recursion_in
 from kbl.logic.errors import LimitError
 from kbl.logic.limits import Limits
 from kbl.logic.statements import Rule

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from kbl.analysis.core import Apply, CoreRule, Positions, helper_pred, placeholders
 from kbl.analysis.definitions import clash, shortcut
-from kbl.analysis.unknowns import Doubts
+from kbl.analysis.unknowns.three_valued import Doubts
 from kbl.engine.budget import Fault
 from kbl.engine.model import Model
 from kbl.engine.program import Variant

@@ -15,7 +15,7 @@ from kbl.analysis.demand import Demand, Use
 from kbl.analysis.graph import Components, Downstream, upstream
 from kbl.analysis.modes import Modes
 from kbl.analysis.stages import demand_stages
-from kbl.analysis.unknowns import Doubts, ThreeValued
+from kbl.analysis.unknowns.three_valued import Doubts, ThreeValued
 from kbl.analysis.vocabulary import Vocabulary
 from kbl.engine.little import Fused, may_blow_up
 from kbl.engine.planner import demand_order

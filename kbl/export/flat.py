@@ -12,7 +12,7 @@ from kbl.analysis.graph import upstream
 from kbl.analysis.library import UNKNOWN, library_rules
 from kbl.analysis.lowering import Lowering
 from kbl.analysis.modes import Modes
-from kbl.analysis.unknowns import Doubts, ThreeValued
+from kbl.analysis.unknowns.three_valued import Doubts, ThreeValued
 from kbl.explain.answers import Answers
 from kbl.export.goals import plain_rules, spell_out_sets
 from kbl.export.program import FlatProgram

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kbl.analysis.choices import Choice, expand
 from kbl.analysis.core import Absent, Apply, Build, CoreRule, Goal, Match, Reduce, Same, variables_in
 from kbl.analysis.modes import Modes
-from kbl.analysis.soft import is_any, unless_any
+from kbl.analysis.unknowns.soft import is_any, unless_any
 from kbl.logic.builtins import COMPARISONS, FUNCTIONS, IN_RANGE, ITEM_OF, ONE_OF, TESTS, lenient, negated
 from kbl.logic.formulas import Compare, Not
 from kbl.logic.terms import ANY, Call, Var

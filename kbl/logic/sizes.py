@@ -18,7 +18,5 @@ def require_writable(root: Compound) -> None:
             continue
         count = parts[waiting.pop()] = 1 + sum(map(parts.__getitem__, inner))
         if count > MAX_TEXT + len(parts):
-            message = (
-                f"a value repeats more than {MAX_TEXT:,} of its parts, too many to write or to sort"
-            )
+            message = f"a value repeats more than {MAX_TEXT:,} of its parts, too many to write or to sort"
             raise LimitError.of("limit", message, hint="ask for a part of it, or raise KBL_MAX_TEXT")

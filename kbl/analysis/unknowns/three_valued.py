@@ -28,13 +28,13 @@ from kbl.analysis.core import (
     stated,
 )
 from kbl.analysis.definitions import Definitions
-from kbl.analysis.endless import Recursion, recursion_in
 from kbl.analysis.graph import Components, Downstream
 from kbl.analysis.lowering import unstated
 from kbl.analysis.modes import Modes
-from kbl.analysis.possible import ANYTHING, PossibleRule
-from kbl.analysis.regardless import regardless_rule
-from kbl.analysis.soft import unless_any
+from kbl.analysis.unknowns.endless import Recursion, recursion_in
+from kbl.analysis.unknowns.possible import ANYTHING, PossibleRule
+from kbl.analysis.unknowns.regardless import regardless_rule
+from kbl.analysis.unknowns.soft import unless_any
 from kbl.logic.builtins import forgiving
 from kbl.logic.formulas import Pred
 from kbl.logic.statements import Rule

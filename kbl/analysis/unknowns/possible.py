@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 
 from kbl.analysis.choices import Choice
 from kbl.analysis.core import Absent, Apply, Arg, Build, CoreRule, Goal, Match, Reduce, Same, positions_bound
-from kbl.analysis.soft import SoftBody, is_any, not_any, unless_any
+from kbl.analysis.unknowns.soft import SoftBody, is_any, not_any, unless_any
 from kbl.logic.builtins import Builtin, forgiving, lenient
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import ANY, Compound, Var
 
 if TYPE_CHECKING:
-    from kbl.analysis.unknowns import ThreeValued
+    from kbl.analysis.unknowns.three_valued import ThreeValued
 
 ANYTHING = Builtin("anything", "generator", lambda: (ANY,))
 """In the rule that stands for what is not stated: this argument could be any value."""

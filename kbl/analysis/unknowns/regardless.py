@@ -10,10 +10,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kbl.analysis.core import Absent, Arg, CoreRule, Goal, Match, Positions, pick, variables_in
-from kbl.analysis.soft import not_any
+from kbl.analysis.unknowns.soft import not_any
 
 if TYPE_CHECKING:
-    from kbl.analysis.unknowns import ThreeValued
+    from kbl.analysis.unknowns.three_valued import ThreeValued
 
 
 def regardless_rule(rule: CoreRule, soft: Positions, program: ThreeValued) -> CoreRule:

@@ -1,0 +1,1 @@
+"""The rewrite that gives unknowns their meaning in two-valued rules. It begins in `three_valued.py`."""
