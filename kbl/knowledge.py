@@ -125,12 +125,13 @@ class KnowledgeBase:
             edit = partial(store.reloading.reload, state=self.state, more=more)
             return self._change("reload", edit, store.reloading.blank(self.state), from_files=True)
 
-    def tell(self, text: str, *, name: str = "<text>", folder: Path | None = None, first_line: int = 1) -> None:
+    def tell(self, text: str, *, name: str = "<text>", folder: FilePath | None = None, first_line: int = 1) -> None:
         """Add facts, rules and declarations. Unless a `folder` is given for its paths, the text cannot read files.
 
         `name` and `first_line` say where the text came from, for messages and proofs.
         """
-        self._change(f"tell {gist(text)}", lambda draft: load_text(draft, text, name, folder, first_line))
+        home = None if folder is None else Path(path_of(folder))
+        self._change(f"tell {gist(text)}", lambda draft: load_text(draft, text, name, home, first_line))
 
     def retract(self, text: str) -> int:
         """Remove stated facts, facts that fit a pattern, rules, or what has a `[label]`. Returns how many."""

@@ -76,6 +76,15 @@ class Outcomes:
         self._through_closed = self._through_closed or self._beside(model.facts, replace(doubts, through_closed=True))
         return self._through_closed
 
+    def first_fault(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Fault | None:
+        """What stops the call if no fault is taken as a doubt."""
+        side = self._beside(self.model.facts, replace(self.model.variant.doubts, faulty=frozenset()))
+        try:
+            side._solve(pred, bound, seeds)
+        except Fault as fault:
+            return fault
+        return None
+
     def solve(self, pred: Pred, bound: Positions, seeds: Collection[Row]) -> Outcome:
         """The rows of `pred` whose values at `bound` are one of the distinct seeds. Call it on `view(pred)`."""
         return self.retrying(lambda: self._solve(pred, bound, seeds))

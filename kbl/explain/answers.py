@@ -157,14 +157,20 @@ class Answers:
         if not undecided:
             return
         from kbl.explain.contradictions import contradiction
+        from kbl.explain.faults import rule_error
         from kbl.explain.undecided import Undecided, reachable
 
         roots = Undecided(view).explore(self.goal.pred, sorted_rows(undecided))
-        for pending in reachable(roots, live_only=False):
+        for pending in (below := reachable(roots, live_only=False)):
             if pending.contradictory:
                 raise ContradictionError(contradiction(self.state, pending.pred, pending.contradictory[0]))
             if pending.faults:
                 raise pending.faults[0]
+        # A value that a recursion accumulates is not traced, so a fault in it is known only by its rule.
+        if not any(pending.missing for pending in below):
+            fault = view.first_fault(self.goal.pred, self.goal.bound, [self.seed])
+            if fault and fault.__cause__:
+                raise rule_error(fault.__cause__, fault.source)
 
 
 def _plain(thing: Any) -> Any:

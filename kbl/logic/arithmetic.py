@@ -35,6 +35,12 @@ def number(value: Any) -> Number:
     return known[value]
 
 
+def whole(value: Any) -> int:
+    if type(value) is not int:
+        raise TypeError(f"{value} is not a whole number")
+    return value
+
+
 def _digits(value: Number) -> int:
     """Its significant digits, or a few more."""
     return value.bit_length() // 3 + 1 if isinstance(value, int) else len(str(value))
@@ -150,7 +156,7 @@ OPERATIONS: dict[tuple[str, int], Callable[..., Number]] = {
     ("sign", 1): lambda a: (number(a) > 0) - (number(a) < 0),
     ("min", 2): lambda a, b: min(number(a), number(b)),
     ("max", 2): lambda a, b: max(number(a), number(b)),
-    ("gcd", 2): lambda a, b: math.gcd(number(a), number(b)),  # type: ignore[arg-type]
+    ("gcd", 2): lambda a, b: math.gcd(whole(number(a)), whole(number(b))),
     ("round", 1): round_half_up,
     ("round", 2): round_half_up,
     ("floor", 1): lambda a: math.floor(number(a)),

@@ -72,7 +72,7 @@ class _Range:
     """The whole numbers from `low` to `high`. However many they are, testing for one takes no time."""
 
     def __init__(self, low: int, high: int) -> None:
-        self._numbers = range(low, high + 1)
+        self._numbers = range(arithmetic.whole(low), arithmetic.whole(high) + 1)
 
     def __contains__(self, value: Value) -> bool:
         return type(value) is int and value in self._numbers
@@ -90,7 +90,7 @@ class _Range:
 
 
 def _numbers(low: Any, high: Any) -> Any:
-    _check_length(high - low + 1, of_list=True)
+    _check_length(arithmetic.whole(high) - arithmetic.whole(low) + 1, of_list=True)
     return make_list(range(low, high + 1))
 
 

@@ -28,9 +28,8 @@ def _holds(rows: Any, name: str) -> bool:
     if type(rows) is Patched:
         return _holds(rows.added, name) or _holds(rows.base, name)
     if hasattr(rows, "book"):
-        code = rows.book.find(name)
-        coded = [i for i in range(rows.arity) if code is not None and rows.bounds(i)[0] <= code <= rows.bounds(i)[1]]
-        return any(len(rows) > _SCANNED or code in rows.columns[i] for i in coded)
+        coded = ((i, codes[0]) for i in range(rows.arity) if (codes := rows.codes_at([i], (name,))))
+        return any(len(rows) > _SCANNED or code in rows.columns[i] for i, code in coded)
     if len(rows) <= SMALL and name in chain.from_iterable(rows):
         return True
     memo = rows.memo()

@@ -130,8 +130,6 @@ class FormulaBuilder(TermBuilder):
             for side in (1,) if text == "is" else (0, 1):
                 if type(sides[side]) in (Var, Compound, str):
                     sides[side] = Call("eval", (sides[side],))
-        if text == "==" and self.spelling == "prolog":  # a test, which unlike = binds nothing
-            return Not(Compare("≠", sides[0], sides[1], self.place(sign)))
         compare = Compare(op, sides[0], sides[1], self.place(sign))
         return Not(compare) if text == "\\=" else compare
 

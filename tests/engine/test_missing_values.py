@@ -104,3 +104,28 @@ def test_a_guard_stops_a_recursion_that_has_both_known_and_missing_values():
     kb.tell(PEOPLE + "income(ann, 3).\nlast(0, ?m, ?m).\nn > 0 ∧ last(n - 1, n, r) ∧ m = m → last(n, m, r)")
     answers = kb.query("income(?x, ?v) ∧ last(?v, 9, ?r)")
     assert (list(answers), {answer["x"] for answer, _ in answers.unknown}) == ([{"x": "ann", "v": 3, "r": 1}], {"bob"})
+
+
+TOTAL = "total([], ?a, ?a).\ntotal(t, a + h, s) → total([h | t], a, s)\n"
+
+
+@pytest.mark.parametrize("items", ["[oops]", "[1, oops]", "[1, 2, oops, 3]"])
+def test_a_fault_in_an_accumulator_belongs_to_its_own_query(items):
+    kb = loaded(TOTAL)
+    for _ in range(2):
+        with pytest.raises(kbl.EvaluationError, match="oops is not a number"):
+            kb.query(f"total({items}, 0, ?s)")
+        assert list(kb.query("total([1, 2], 0, ?s)")) == [{"s": 3}]
+
+
+def test_an_accumulator_of_a_missing_value_is_unknown():
+    kb = loaded(PEOPLE + TOTAL + "income(bob, 5).\nage(p, a) ∧ income(p, i) ∧ total([a, i], 0, s) → worth(p, s)")
+    answers = kb.query("worth(?p, ?s)")
+    assert list(answers) == [{"p": "bob", "s": 45}]
+    assert answers.unknown == [({"p": "ann", "s": kbl.ANY}, ["income(ann, _)"])]
+
+
+@pytest.mark.parametrize("goal", ["?x = gcd(1.5, 3)", "?x ∈ range(1, 1.5)", "?x = range(1.5, 3)"])
+def test_a_fraction_is_named_where_a_whole_number_is_needed(goal):
+    with pytest.raises(kbl.EvaluationError, match=r"1\.5 is not a whole number"):
+        kbl.KnowledgeBase().query(goal)

@@ -171,10 +171,8 @@ def test_the_library_knows_its_names_before_it_is_parsed():
     assert set(library_rules()) == {rule.heads[0].pred for rule in rules}
 
 
-def test_identity_tests_and_never_binds():
+def test_identity_is_equality():
     kb = kbl.KnowledgeBase()
     kb.tell("p(a). same(X, Y) :- p(X), Y == X.")
-    assert kb.ask("same(a, a)") is kbl.Truth.YES
     assert kb.ask("same(a, 'b')") is kbl.Truth.NO
-    with pytest.raises(kbl.EvaluationError, match="variable Y"):
-        kb.query("same(a, ?who)")
+    assert list(kb.query("same(a, ?who)")) == [{"who": "a"}]

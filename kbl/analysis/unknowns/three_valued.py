@@ -166,8 +166,11 @@ class ThreeValued:
 
         Told nothing, it can be listed once for all callers. But what rests on an open predicate is far simpler when
         it knows its arguments, and only a predicate that is given a value can tell whether that value is ruled out.
+        What cannot be listed must be told too, or it would have to guess which way it is being run.
         """
-        return tuple(bound) if pred in self._rests_on_open else tuple([i for i in bound if i in self.wild(pred)])
+        if pred in self._rests_on_open or not self.modes.enumerable(pred):
+            return tuple(bound)
+        return tuple([i for i in bound if i in self.wild(pred)])
 
     def possible(self, pred: Pred, inputs: Positions = (), soft: Positions = ()) -> Pred:
         """The possible copy of a predicate. The caller fills `inputs`, and may fill the `soft` ones with ANY."""

@@ -79,10 +79,19 @@ class ColumnSet:
             lambda: KeyIndex([self.columns[i] for i in positions], [self.bounds(i) for i in positions]),
         )
 
+    def codes_at(self, positions: Iterable[int], values: Row) -> list[int] | None:
+        """The codes that these values would have at these positions. None if one of them cannot stand there."""
+        codes = []
+        for position, value in zip(positions, values, strict=True):
+            low, high = self.bounds(position)  # first, since a table's values get their codes when its column is read
+            if (code := self.book.find(value)) is None or not low <= code <= high:
+                return None
+            codes.append(code)
+        return codes
+
     def position_of(self, row: Row) -> int | None:
         """Where the row first stands in the columns."""
-        codes: list[Any] = [self.book.find(value) for value in row]
-        if None in codes or not len(self):
+        if not len(self) or (codes := self.codes_at(range(self.arity), row)) is None:
             return None
         index = self.by_key(tuple(range(self.arity)))
         found = index.in_key_order(-1, self.cached("positions", lambda: np.arange(len(self))))[index.span(codes)]
@@ -169,8 +178,7 @@ class _LazyIndex:
 
     def _decode(self, values: Row) -> list[Row]:
         relation = self._relation
-        codes: list[Any] = [relation.book.find(value) for value in values]
-        if None in codes:
+        if (codes := relation.codes_at(self._positions, values)) is None:
             return []
         columns, value = relation.with_key(self._positions, codes), relation.book.value
         return list(zip(*(map(value, column.tolist()) for column in columns), strict=True))
