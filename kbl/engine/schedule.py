@@ -43,8 +43,9 @@ class Schedule:
             fixpoint = Fixpoint(stage, relations, book, budget)
             try:
                 relations.update(fixpoint.run())
-            except MemoryError:
+            except MemoryError as error:
                 del fixpoint
+                error.__traceback__ = None  # its frames hold what filled the memory
                 raise out_of_memory(stage.rules[-1]) from None
             if fixpoint.stopped_early:
                 evaluation.unfinished.update(stage.preds)

@@ -66,7 +66,8 @@ def test_a_huge_range_can_be_tested_but_not_listed(executor):
 @pytest.mark.parametrize("goal", ["n(?a) ∧ n(?b) ∧ n(?c) ∧ n(?d)", "n(?a) ∧ n(?b) ∧ ?t = concat(?a, ?text, ?b)"])
 def test_running_out_of_memory_is_a_limit_too(goal):
     script = f"""
-import resource, kbl
+import gc, resource, kbl
+gc.disable()  # the memory must come back at once
 kb = kbl.KnowledgeBase()
 kb.tell({NUMBERS!r})
 assert len(kb.query("n(?a) ∧ n(?b)")) == 10**6
@@ -75,7 +76,7 @@ resource.setrlimit(resource.RLIMIT_AS, (used + (300 << 20),) * 2)
 try:
     kb.query({goal!r}, **({{"text": "a" * 2000}} if "?text" in {goal!r} else {{}}))
 except kbl.LimitError as error:
-    print(error.diagnostics[0].message[:18])
+    print((kept := error).diagnostics[0].message[:18])
 kb.tell("n(x) ∧ n(y) ∧ x < y → below(x, y)")
 print(len(kb.query("below(?x, ?y)")))
 """
