@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 Split = tuple[list[Column], Integers]
 
 POLARS_FROM = 6_000_000
+_DIGITS = b"0123456789"
+_BLANK = r"\s\x1c-\x1f"
+"""What `str.strip` removes."""
 _WIDEST = 1000
 """With more columns, the pattern of a row is too large to compile."""
 
@@ -66,7 +69,7 @@ def _is_evidently_regular(body: bytes, separator: str, frame: pl.DataFrame) -> b
     if b'"' in body or lines != frame.height or separators != lines * (frame.width - 1):
         return False
     last = frame.get_columns()[-1]
-    return not last.has_nulls() and last.str.strip_chars().ne("").all()
+    return not last.has_nulls() and last.str.contains(f"[^{_BLANK}]").all()
 
 
 def _are_whole(cells: pl.Series) -> bool:
@@ -87,40 +90,37 @@ def _rows(body: bytes, separator: str, width: int) -> pl.DataFrame | None:
     rows = rows.select(
         "index",
         regular=text.contains(rf"^{cell}(?:{mark}{cell}){{{width - 1}}}$" if width < _WIDEST else "^$"),
-        empty=text.contains(rf'^(?:[\s{mark}]|"\s*"(?:{mark}|$))*$'),
+        empty=text.contains(rf'^(?:[{_BLANK}{mark}]|"[{_BLANK}]*"(?:{mark}|$))*$'),
     )
     return rows if (rows["regular"] | rows["empty"]).all() else None
 
 
+def _only_rows(marks: bytes, separator: str, width: int) -> bool:
+    """Whether what is left of a file without its cells is whole rows of separators."""
+    return marks == (separator.encode() * (width - 1) + b"\n") * (len(marks) // width)
+
+
 def _whole_numbers(body: bytes, separator: str, width: int) -> list[Column] | None:
     """A file of nothing else, as graphs are kept, is read in less time than polars takes to import."""
-    row = separator.encode() * (width - 1) + b"\n"
-    if body[:200].translate(None, b"0123456789" + row):
+    if body[:200].translate(None, _DIGITS + separator.encode() + b"\n"):
         return None
-    skeleton = body.translate(None, b"0123456789")
-    rows = len(skeleton) // width
-    if skeleton != row * rows:
+    if not _only_rows(marks := body.translate(None, _DIGITS), separator, width):
         return None
     cells = np.fromstring(body.translate(bytes.maketrans(separator.encode(), b" ")), dtype=np.int64, sep=" ")
-    if len(cells) != len(skeleton) or (top := cells.max()) >= 10**18:
+    if len(cells) != len(marks) or (top := cells.max()) >= 10**18:
         return None
-    # Digits that the numbers do not account for are zeros in front, as in 007, which is text.
     digits = len(cells) + sum(np.count_nonzero(cells >= 10**n) for n in range(1, len(str(top))))
-    return (
-        [number_column("", column) for column in cells.reshape(rows, width).T]
-        if digits + len(cells) == len(body)
-        else None
-    )
+    if digits + len(marks) != len(body):  # as when 007, which is text, has more digits than its number
+        return None
+    return [number_column("", column) for column in cells.reshape(-1, width).T]
 
 
 def _unquoted(body: bytes, separator: str, width: int) -> list[Column] | None:
     """A file of moderate size with no quote and no empty row is also split in less time, and less memory."""
     if len(body) > POLARS_FROM or b'"' in body:
         return None
-    row = separator.encode() * (width - 1) + b"\n"
-    skeleton = body.translate(None, bytes(set(range(256)) - {ord(separator), ord("\n")}))
-    text = body.decode()
-    if skeleton != row * (len(skeleton) // width) or re.search(rf"\n[\s{re.escape(separator)}]*?\n", "\n" + text):
+    marks, text = body.translate(None, bytes(set(range(256)) - {ord(separator), ord("\n")})), body.decode()
+    if not _only_rows(marks, separator, width) or re.search(rf"\n[\s{re.escape(separator)}]*?\n", "\n" + text):
         return None
     cells = text[:-1].replace("\n", separator).split(separator)
     columns = (Column.of("", cells[position::width], "spelled") for position in range(width))
