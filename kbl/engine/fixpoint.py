@@ -112,9 +112,7 @@ class Fixpoint:
         part._workspace.growing[pred].offer(first)
         part._pending = {pred: stage.rules[-1]}
         part._iterate()
-        result = part._workspace.growing[pred].total()
-        self._budget.spend(len(result) - part._derived, stage.rules[-1])  # a row of bits was counted as one fact
-        return result, part._rounds
+        return part._workspace.growing[pred].total(), part._rounds
 
     def _iterate(self) -> None:
         pending, goal, bulk = self._pending, self._stage.goal, _bulk()
@@ -126,6 +124,7 @@ class Fixpoint:
             if not self._in_columns and len(growing.offered) >= bulk:
                 self._switch()
                 continue
+            held = len(growing) if self._in_columns else None  # there, one new row may stand for many facts
             rule, new = pending.pop(pred), growing.advance()
             size = len(new)
             if not size:
@@ -136,7 +135,7 @@ class Fixpoint:
             if pred in self._arriving:
                 self._arriving[pred].append(new)
             self._rounds += 1
-            unspent += size
+            unspent += size if held is None else len(growing) - held
             if unspent > allowance:
                 self._spend(unspent, rule, new)
                 unspent = 0
@@ -156,7 +155,6 @@ class Fixpoint:
                     thin_rounds = 0
                     self._switch()
         if unspent:
-            self._derived += unspent
             self._budget.spend(unspent, rule)
 
     def _spend(self, facts: int, rule: CoreRule, latest: Any) -> None:

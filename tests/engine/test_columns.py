@@ -1,6 +1,9 @@
 """The column executor's shortcuts, each against the plain definition of what it stands for."""
 
+import gc
 import random
+import tracemalloc
+import weakref
 from decimal import Decimal
 
 import networkx as nx
@@ -15,6 +18,7 @@ from kbl.engine.columns import numbers
 from kbl.engine.columns.coding import decode, encode
 from kbl.engine.columns.hashing import KeyTable
 from kbl.engine.columns.keys import Packer
+from kbl.engine.columns.relation import as_columns
 from kbl.logic.builtins import FUNCTIONS
 from kbl.logic.values import canonical_number
 
@@ -107,3 +111,51 @@ def test_a_symmetric_and_transitive_relation_joins_each_component():
     assert {answer["y"] for answer in kb.query(f"same({b}, ?y)")} == max(groups, key=len)
     assert len(kb.query("same(?x, ?y)")) == sum(len(group) ** 2 for group in groups)
     assert kb.why(f"same({b}, {a})").truth is kbl.Truth.YES
+
+
+def test_a_thin_tail_does_not_turn_a_table_of_bits_into_rows():
+    kb = kbl.KnowledgeBase()
+    kb.add_facts("s", [(n, 0) for n in range(1600)] + [(1600, 1001)])
+    kb.add_facts("e", [(0, n) for n in range(1, 1001)] + [(n, n + 1) for n in range(1001, 1601)])
+    kb.tell("s(x,y) → p(x,y)\np(x,y) ∧ e(y,z) → p(x,z)")
+    tracemalloc.start()
+    try:
+        assert len(kb.query("p(?x, ?y)")) == 1600 * 1001 + 601
+        assert tracemalloc.get_traced_memory()[1] < 30 << 20  # as tuples, they take over 100 MB
+    finally:
+        tracemalloc.stop()
+
+
+def test_slices_span_the_whole_range_of_codes():
+    kb = kbl.KnowledgeBase()
+    firsts = [[(n, 7) for n in range(33_000)], [(10**9, 7)], [("text", 7)], [(2**30, n) for n in range(10, 16)]]
+    for name, rows in zip("abcd", firsts, strict=True):
+        kb.add_facts(name, rows)
+        kb.tell(f"{name}(x,y) → p(x,y)")
+    kb.tell("e(7, 8).\np(x,y) ∧ e(y,z) ∧ x ≠ z → p(x,z)")
+    assert len(kb.query("p(?x, ?y)")) == 2 * 33_002 - 1 + 6
+
+
+def test_a_look_up_survives_another_thread_completing_the_index():
+    index = as_columns([(n, n + 1) for n in range(320)], 2, Codebook()).index((0,))
+
+    class Interrupted(int):
+        """While the first miss is on its way, others ask for enough keys to have all the groups made."""
+
+        def __hash__(self):
+            while others:
+                index.get(others.pop(), ())
+            return int.__hash__(self)
+
+    others = list(range(100))
+    assert index.get(Interrupted(319), ()) == [(319, 320)]
+
+
+def test_shared_code_does_not_keep_a_python_function_alive():
+    kb = kbl.KnowledgeBase()
+    watched = weakref.ref(kb.function(lambda x: x + 1, name="next"))
+    kb.tell("n(1).\nn(x) → m(next(x))")
+    assert list(kb.query("m(?x)")) == [{"x": 2}]
+    del kb
+    gc.collect()
+    assert watched() is None

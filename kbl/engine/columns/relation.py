@@ -168,8 +168,9 @@ class _LazyIndex:
         self._whole = not len(relation)
 
     def get(self, key: Any, default: Any) -> Any:
+        whole = self._whole  # read first: another thread may be putting all the groups in place
         group = self._groups.get(key)
-        if group is None and not self._whole:
+        if group is None and not whole:
             if len(self._groups) * 16 > len(self._relation):
                 self._groups, self._whole = group_into({}, self._relation, self._positions), True
                 return self._groups.get(key, default)

@@ -10,6 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Protocol
 
+import numpy as np
+
 from kbl.analysis.carrying import passengers, with_tickets
 from kbl.analysis.stages import Stage
 from kbl.engine.columns.bits import GrowingBits, words_for
@@ -58,7 +60,7 @@ def in_parts(stage: Stage, first: ColumnSet, inputs: Relations, finish: Finish) 
 
 def _in_slices(stage: Stage, first: ColumnSet, position: int, finish: Finish) -> ColumnSet:
     low, high = first.bounds(position)
-    order = sorting_order(first.columns[position] - low, high - low + 1)
+    order = sorting_order(np.subtract(first.columns[position], low, dtype=np.int64), high - low + 1)
     columns = [column.take(order) for column in first.columns]
     results: list[ColumnSet] = []
     size = max(len(first) // _PROBE, 1)

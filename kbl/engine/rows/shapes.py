@@ -77,5 +77,7 @@ def shape_of(rule: CoreRule) -> tuple[Shape, list[Any]]:
     if shape is None:
         if len(_shapes) >= _MOST_SHAPES:
             _shapes.clear()
-        shape = _shapes[whole] = Shape(rule)
+        shape = Shape(rule)
+        if not rule.calls_python:  # which would keep the user's function, and all that it holds, alive
+            _shapes[whole] = shape
     return shape, fillers
