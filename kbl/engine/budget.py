@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 from kbl.analysis.core import Apply, CoreRule, describe
 from kbl.analysis.stages import Stage
 from kbl.analysis.unknowns.endless import is_unconditional, recursion_in
 from kbl.logic.errors import LimitError
+from kbl.logic.headroom import free_memory
 from kbl.logic.limits import Limits
 from kbl.logic.statements import Rule
 from kbl.logic.terms import Compound, Row, Value, split_list
 
 _PLAIN_FACT = 64
 """In bytes."""
+_SECONDS_BETWEEN_LOOKS = 0.01
 _COPYING = {"concat", "sorted", "distinct", "range"}
 """The functions that make each cell of a list anew."""
 
@@ -30,18 +34,41 @@ class Budget:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self._facts_left = limits.facts
-        self._deadline = None if limits.seconds is None else time.monotonic() + limits.seconds
+        now = time.monotonic()
+        self._deadline = None if limits.seconds is None else now + limits.seconds
+        self._next_look = now + _SECONDS_BETWEEN_LOOKS
+        self._free_at_first: float | None = None
 
     def spend(self, facts: int, rule: CoreRule) -> None:
         self._facts_left -= facts
         self.afford(0, rule)
 
     def afford(self, facts: int, rule: CoreRule) -> None:
-        """Raise unless there is room for this many more facts, and time."""
+        """Raise unless there is room for this many more facts, and time, and memory."""
         if facts > self._facts_left:
             raise _exceeded(rule, f"{self.limits.facts:,} derived facts", "narrow the query", "facts")
-        if self._deadline is not None and time.monotonic() > self._deadline:
+        now = time.monotonic()
+        if self._deadline is not None and now > self._deadline:
             raise _exceeded(rule, f"{self.limits.seconds:g} seconds", "narrow the query", "seconds")
+        if now > self._next_look:
+            self._next_look = now + _SECONDS_BETWEEN_LOOKS
+            self._look_at_memory(rule)
+
+    def _look_at_memory(self, rule: CoreRule) -> None:
+        free, percent = free_memory(), self.limits.memory_percent
+        if self._free_at_first is None:
+            self._free_at_first = free
+        elif free < self._free_at_first * (1 - percent / 100):
+            raise _exceeded(rule, f"taking {percent:g}% of the free memory", "narrow the query", "memory_percent")
+
+    def watching(self, rule: CoreRule, run: Callable[..., Any]) -> Callable[..., Any]:
+        """The embedding program's function may be slow, so the limits are checked before each call."""
+
+        def watched(*args: Value) -> Any:
+            self.afford(0, rule)
+            return run(*args)
+
+        return watched
 
 
 class Invention:

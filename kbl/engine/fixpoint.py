@@ -191,7 +191,8 @@ class Fixpoint:
             from kbl.engine.columns.workspace import ColumnWorkspace
 
             return ColumnWorkspace(self._stage, self._inputs, carried, self._book, self._budget, self._threads)
-        return RowWorkspace({pred: GrowingRows(*carried.get(pred, ())) for pred in self._stage.preds}, self._inputs)
+        growing = {pred: GrowingRows(*carried.get(pred, ())) for pred in self._stage.preds}
+        return RowWorkspace(growing, self._inputs, self._budget)
 
     def _switch(self) -> None:
         carried = {pred: (growing.total(), growing.waiting()) for pred, growing in self._workspace.growing.items()}

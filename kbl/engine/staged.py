@@ -9,6 +9,7 @@ from typing import Any
 
 from kbl.analysis.core import CoreRule, Match
 from kbl.analysis.stages import Stage
+from kbl.engine.budget import Budget
 from kbl.engine.planner import Plan, plan
 from kbl.engine.rows.codegen import Relations, Step
 from kbl.engine.rows.shapes import shape_of
@@ -36,8 +37,8 @@ class Planned:
             shared = plans.get(key) or plans.setdefault(key, make()._replace(rule=self._shape.rule))
             self.plan = Plan(rule, shared.order, False, shared.cost)
 
-    def row_code(self, relations: Any) -> Step:
-        return self._shape.step(self.plan, self._fillers, relations)
+    def row_code(self, relations: Any, budget: Budget) -> Step:
+        return self._shape.step(self.plan, self._fillers, relations, budget)
 
 
 class Trigger:

@@ -36,6 +36,8 @@ class Limits:
     """Size of one file that is read."""
     seconds: float | None = 600
     """Time for one query; None for no limit."""
+    memory_percent: int = 80
+    """The share of the process's free memory that one query may take, on Linux."""
 
     def __post_init__(self) -> None:
         for name, limit in vars(self).items():

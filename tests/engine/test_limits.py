@@ -3,10 +3,13 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 import kbl
+from kbl.engine import budget
+from kbl.logic import headroom
 
 NUMBERS = " ".join(f"n({number})." for number in range(1000))
 
@@ -62,17 +65,27 @@ def test_a_huge_range_can_be_tested_but_not_listed(executor):
         kb.query("between(1, 10**12, ?x)")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not keep to a cap on memory")
-@pytest.mark.parametrize("goal", ["n(?a) ∧ n(?b) ∧ n(?c) ∧ n(?d)", "n(?a) ∧ n(?b) ∧ ?t = concat(?a, ?text, ?b)"])
-def test_running_out_of_memory_is_a_limit_too(goal):
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems do not keep to a cap on memory")
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("goal", "percent", "message"),
+    [
+        ("n(?a) ∧ n(?b) ∧ n(?c) ∧ n(?d)", 1000, "the memory ran out"),
+        ("n(?a) ∧ n(?b) ∧ ?t = concat(?a, ?text, ?b)", 1000, "the memory ran out"),
+        ("n(?a) ∧ n(?b) ∧ n(?c) ∧ ?t = f(?a, ?b, ?c)", 50, "stopped after taki"),
+    ],
+)
+def test_running_out_of_memory_is_a_limit_too(goal, percent, message):
     script = f"""
 import gc, resource, kbl
 gc.disable()  # the memory must come back at once
-kb = kbl.KnowledgeBase()
+kb = kbl.KnowledgeBase(kbl.Limits(memory_percent={percent}))
 kb.tell({NUMBERS!r})
 assert len(kb.query("n(?a) ∧ n(?b)")) == 10**6
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + (300 << 20),) * 2)
+resource.setrlimit(resource.RLIMIT_AS, (used + ({300 if percent > 100 else 600} << 20),) * 2)
 try:
     kb.query({goal!r}, **({{"text": "a" * 2000}} if "?text" in {goal!r} else {{}}))
 except kbl.LimitError as error:
@@ -80,8 +93,39 @@ except kbl.LimitError as error:
 kb.tell("n(x) ∧ n(y) ∧ x < y → below(x, y)")
 print(len(kb.query("below(?x, ?y)")))
 """
-    done = subprocess.run([sys.executable, "-"], input=script, capture_output=True, encoding="utf-8", check=False)
-    assert (done.stdout, done.stderr) == ("the memory ran out\n499500\n", "")
+    done = subprocess.run([sys.executable, "-"], input=script, capture_output=True, encoding="utf-8", timeout=120)
+    assert (done.stdout, done.stderr) == (f"{message}\n499500\n", "")
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("groups", "caps"),
+    [
+        ("0::/", {"memory.max": "GIGABYTE"}),
+        ("0::/pods/one", {"pods/one/memory.max": "max", "pods/memory.max": "GIGABYTE"}),
+        ("4:memory:/docker/a:b\n2:cpu,cpuacct:/\n0::/", {"memory/memory.limit_in_bytes": "GIGABYTE"}),
+    ],
+)
+def test_the_cap_of_a_container_counts(groups, caps, tmp_path, monkeypatch):
+    for name, text in (caps | {"cgroup": groups, "statm": "9000 1000 0 0 0 0 0"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text.replace("GIGABYTE", str(2**30)) + "\n")
+    monkeypatch.setattr(headroom, "_OWN", tmp_path)
+    monkeypatch.setattr(headroom, "_GROUPS", tmp_path)
+    monkeypatch.setattr(headroom, "_most_resident", headroom._most_resident.__wrapped__)
+    assert headroom.free_memory() == 2**30 - 1000 * os.sysconf("SC_PAGE_SIZE")
+
+
+@pytest.mark.parametrize("goal", ["n(?a) ∧ ?b = slow(?a)", "n(?a) ∧ tardy(?a)", "n(?a) ∧ ¬tardy(?a)"])
+def test_the_time_is_checked_between_calls_of_a_python_function(goal, executor, monkeypatch):
+    calls = []
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: len(calls)))  # each call takes a second
+    kb = told(NUMBERS, seconds=5)
+    kb.function(lambda x: calls.append(x), name="slow")
+    kb.predicate(lambda x: calls.append(x), name="tardy")
+    with pytest.raises(kbl.LimitError, match="5 seconds"):
+        kb.query(goal)
+    assert len(calls) == 6
 
 
 @pytest.mark.parametrize("limit", [{"steps": 100}, {"facts": 100}])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -104,6 +105,9 @@ class PlanRun:
                 results = [frame.binding([other], [frame.column(given)], live)]
             case Build():
                 results = calls.build(goal, frame, live)
+            case Apply() if goal.builtin.external:
+                watched = replace(goal.builtin, run=self._budget.watching(self.rule, goal.builtin.run))
+                results = calls.apply(replace(goal, builtin=watched), frame, live)
             case Apply():
                 results = calls.apply(goal, frame, live)
             case _:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from kbl.analysis.core import (
     Absent,
@@ -25,7 +25,7 @@ from kbl.analysis.core import (
 )
 from kbl.engine.planner import Plan
 from kbl.engine.relations import EMPTY, Relation, group_into
-from kbl.logic.builtins import COMPARISONS
+from kbl.logic.builtins import COMPARISONS, Builtin
 from kbl.logic.formulas import Pred
 from kbl.logic.terms import Compound, Row, Var
 
@@ -36,6 +36,12 @@ Step = Callable[[Callable[[Row], None], Any], None]
 _OPERATORS = {COMPARISONS[name]: sign for name, sign in [("<", "<"), (">", ">"), ("≤", "<="), ("≥", ">="), ("≠", "!=")]}
 """Built-ins that are defined as these Python operators."""
 MAX_LOOPS = 15  # Python allows 20 nested blocks in one function
+
+
+class External(NamedTuple):
+    """Among the constants, a function of the embedding program. Whoever runs the code puts it under a budget."""
+
+    run: Callable[..., Any]
 
 
 @lru_cache(maxsize=2048)
@@ -60,6 +66,9 @@ class _Function:
     def constant(self, value: Any) -> str:
         self._constants.append(value)
         return f"c{len(self._constants) - 1}"
+
+    def callee(self, builtin: Builtin) -> str:
+        return self.constant(External(builtin.run) if builtin.external else builtin.run)
 
     def define(self, key: tuple[Pred, Positions | None], expression: str) -> str:
         name = self._names[key] = f"r{len(self._names)}"
@@ -177,7 +186,7 @@ class _Loops:
             case Apply() if goal.builtin in _OPERATORS:
                 self._skip_if(f"not {_OPERATORS[goal.builtin].join(map(self._value, goal.args))}")
             case Apply():
-                self._apply(goal, f"{self._function.constant(goal.builtin.run)}{_tuple(map(self._value, goal.args))}")
+                self._apply(goal, f"{self._function.callee(goal.builtin)}{_tuple(map(self._value, goal.args))}")
             case Reduce():
                 self._reduce(goal, positions)
 

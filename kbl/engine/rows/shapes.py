@@ -9,8 +9,9 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from kbl.analysis.core import READING, Absent, Arg, CoreRule, Goal, Match, Same, pick
+from kbl.engine.budget import Budget
 from kbl.engine.planner import Plan
-from kbl.engine.rows.codegen import Step, compile_plan
+from kbl.engine.rows.codegen import External, Step, compile_plan
 from kbl.logic.terms import Var
 
 _MOST_SHAPES = 2048
@@ -38,17 +39,21 @@ class Shape:
             return replace(goal, **fields)
 
         self.rule = CoreRule(rule.head, blanked(rule.args), tuple(map(blanked_goal, rule.body)))
+        self._calls_python = rule.calls_python
         self._code: dict[tuple[tuple[int, ...], bool], tuple[Callable[..., Step], list[Any]]] = {}
         self.plans: dict[tuple[int, ...], Plan] = {}
         """By the sizes of the relations, for those so small that no order of goals can be slow."""
 
-    def step(self, plan: Plan, fillers: list[Any], relations: Any) -> Step:
+    def step(self, plan: Plan, fillers: list[Any], relations: Any, budget: Budget) -> Step:
         """Fetches the plan's indexes, and gives the step to run in each round."""
         key = plan.order, plan.from_delta
         if key not in self._code:
             self._code[key] = compile_plan(plan._replace(rule=self.rule))
         entry, constants = self._code[key]
-        return entry(relations, [fillers[own.number] if type(own) is _Blank else own for own in constants])
+        filled = [fillers[own.number] if type(own) is _Blank else own for own in constants]
+        if self._calls_python:
+            filled = [budget.watching(plan.rule, own.run) if type(own) is External else own for own in filled]
+        return entry(relations, filled)
 
 
 @lru_cache(maxsize=256)

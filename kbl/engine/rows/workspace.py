@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from kbl.engine.budget import Fault
+from kbl.engine.budget import Budget, Fault
 from kbl.engine.relations import Relation, RowSet, group_into
 from kbl.engine.rows.codegen import Relations
 from kbl.logic.builtins import FAULTS
@@ -45,9 +45,9 @@ class GrowingRows:
 
 
 class RowWorkspace:
-    def __init__(self, growing: dict[Pred, GrowingRows], inputs: Relations) -> None:
+    def __init__(self, growing: dict[Pred, GrowingRows], inputs: Relations, budget: Budget) -> None:
         self.growing = growing
-        self._inputs = inputs
+        self._inputs, self._budget = inputs, budget
 
     def __getitem__(self, pred: Pred) -> Relation:
         return self.growing[pred].total() if pred in self.growing else self._inputs[pred]
@@ -60,4 +60,4 @@ class RowWorkspace:
                 raise Fault(planned.plan.rule.source) from fault
 
     def step(self, planned: Planned) -> Callable[[Any], None]:
-        return partial(planned.row_code(self), self.growing[planned.plan.rule.head].offered.add)
+        return partial(planned.row_code(self, self._budget), self.growing[planned.plan.rule.head].offered.add)
