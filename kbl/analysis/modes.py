@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
 
 from kbl.analysis.core import (
@@ -89,7 +90,7 @@ class Modes:
         """A greatest fixpoint: every call is taken to work until one of its rules is found not to."""
         works: dict[Call, bool] = {root: True}
         users: dict[Call, set[Call]] = {root: set()}
-        waiting = [root]
+        waiting = OrderedDict.fromkeys([root])  # in turn, so that a caller is checked once for many failed callees
 
         def ready(goal: Goal, bound: set[Var]) -> bool:
             if not has_inputs(goal, bound):
@@ -101,15 +102,15 @@ class Modes:
                 return self._settled[callee]
             if callee not in works:
                 works[callee], users[callee] = True, set()
-                waiting.append(callee)
+                waiting[callee] = None
             users[callee].add(call)
             return works[callee]
 
         while waiting:
-            call = waiting.pop()
+            call, _ = waiting.popitem(last=False)
             if works[call] and not all(_runs(rule, call[1], ready) for rule in self._rules.rules(call[0])):
                 works[call] = False
-                waiting += users[call]
+                waiting.update(dict.fromkeys(users[call]))
         self._settled.update(works)
 
     def require(self, pred: Pred, positions: tuple[int, ...]) -> None:

@@ -1,10 +1,12 @@
 """Ten times the input takes about ten times the work, which is counted in calls and rows and not timed."""
 
 import sys
+from unittest.mock import patch
 
 import pytest
 
 import kbl
+from kbl.analysis import modes
 from tests.engine.forcing import EXECUTORS, forced
 
 RULES = """
@@ -58,3 +60,15 @@ def test_a_list_predicate_waits_for_its_list():
     kb = kbl.KnowledgeBase(kbl.Limits(steps=1000))
     kb.tell("ones([], []).\nones(t, r) ∧ subset(r, [1, 2]) ∧ subtract(r, [1], []) → ones([_ | t], [1 | r])")
     assert [answer["r"] for answer in kb.query("ones([5, 6], ?r)")] == [[1, 1]]
+
+
+def test_a_predicate_is_not_checked_again_for_each_callee_that_needs_its_caller():
+    def checks(size):
+        kb = kbl.KnowledgeBase()
+        with patch("kbl.analysis.modes._runs", wraps=modes._runs) as runs:
+            kb.tell("".join(f"x > {n} → over{n}(x)\nitem(x) ∧ over{n}(x) → kind(x, {n})\n" for n in range(size)))
+            kb.tell("".join(f"over{n}(x) ∧ item(x) → kind(x, {-n})\n" for n in range(size)) + "item(3).")
+            assert len(kb.query("kind(?x, ?n)")) == 5
+        return runs.call_count
+
+    assert checks(200) / checks(20) < 12
