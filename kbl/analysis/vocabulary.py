@@ -9,7 +9,7 @@ from functools import cached_property
 from kbl.analysis.unregistered import registered, with_stand_ins
 from kbl.logic.builtins import Builtin
 from kbl.logic.formulas import Pred
-from kbl.logic.statements import Ask, Columns, Declare
+from kbl.logic.statements import STORED_AS, Ask, Columns, Declare
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,7 @@ class Vocabulary:
                 return replace(self, tests=with_stand_ins(self.tests, statement))
             case Declare(_, preds):
                 return replace(self, operational=self.operational.union(preds))
-        # How dates are spelt concerns only the reader of a table; they are stored as text.
-        stored = tuple((name, "text" if kind.endswith("_first") else kind) for name, kind in statement.columns)
+        stored = tuple((name, STORED_AS.get(kind, kind)) for name, kind in statement.columns)
         statement = replace(statement, columns=stored)
         if statement in self.tables:
             return self

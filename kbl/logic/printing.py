@@ -180,7 +180,7 @@ def _statement(statement: st.Statement) -> str:
         case st.TableFile(name, path, key):
             return f"@table {show_name(name)} from " + quote(path, '"') + _key(key)
         case st.Columns(name, columns, key):
-            listed = ", ".join(f"{show_name(column)}: {kind}" for column, kind in columns)
+            listed = ", ".join(show_name(column) + (kind and f": {kind}") for column, kind in columns)
             return f"@columns {show_name(name) if name else ''}({listed}){_key(key)}"
         case st.Declare():
             return f"@{statement.kind} " + ", ".join(map(show_pred, statement.preds))

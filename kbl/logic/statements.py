@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import field
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from kbl.logic.errors import Place
 from kbl.logic.formulas import Atom, Formula, Pred
@@ -12,7 +12,16 @@ from kbl.logic.immutable import immutable
 from kbl.logic.terms import Printable, Row, Value, Var
 
 Notes: TypeAlias = tuple[tuple[str, Value], ...]
-ColumnType: TypeAlias = Literal["number", "text", "any", "day_first", "month_first"]
+ColumnType: TypeAlias = Literal[
+    "number", "text", "date", "any", "decimal_point", "decimal_comma", "day_first", "month_first", ""
+]
+"""With no type, a column's cells decide."""
+STORED_AS: Final[dict[ColumnType, ColumnType]] = {
+    **dict.fromkeys(("decimal_point", "decimal_comma"), "number"),
+    **dict.fromkeys(("date", "day_first", "month_first"), "text"),
+    "": "any",
+}
+"""The types that concern only the reader of a table, each with what its column then holds."""
 
 
 @immutable

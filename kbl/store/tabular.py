@@ -14,20 +14,23 @@ from kbl.logic.statements import Columns, FactsFile, TableFile
 from kbl.store.draft import Draft
 from kbl.store.history import Batch
 from kbl.tables.dates import DAY_FIRST
+from kbl.tables.numerals import MARKS
 from kbl.tables.reading import read_table
 from kbl.tables.table import Column, Table, quoted
 from kbl.tables.tidying import tidy
 
+_OUTRANKED_BY = {"number": {*MARKS}, "text": {*DAY_FIRST}, "date": {"text", *DAY_FIRST}}
+"""kbl writes these types itself, for a table or a learner. That must not undo what a user has settled."""
+
 
 def declared_types(draft: Draft, name: str) -> dict[str, str]:
-    """What `@columns` has said for this table, or for every table. The vocabulary knows dates only as text."""
-
-    def types(tables: Sequence[Columns]) -> list[tuple[str, str]]:
-        return [column for owner in ("", name) for table in tables if table.name == owner for column in table.columns]
-
-    known = dict(types(draft.vocabulary.tables))
-    written = types([statement for statement in draft.written if isinstance(statement, Columns)]) if known else []
-    return known | {column: kind for column, kind in written if kind in DAY_FIRST and known[column] in ("text", kind)}
+    """What `@columns` has said for every table, and then for this one."""
+    written = [own for own in draft.written if isinstance(own, Columns)] if draft.vocabulary.tables else []
+    types: dict[str, str] = {}
+    for column, kind in (pair for owner in ("", name) for own in written if own.name == owner for pair in own.columns):
+        if kind and types.get(column) not in _OUTRANKED_BY.get(kind, ()):
+            types[column] = kind
+    return types
 
 
 def load_table(draft: Draft, statement: TableFile | FactsFile, path: Path) -> None:

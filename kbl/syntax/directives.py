@@ -13,7 +13,7 @@ from kbl.syntax.clauses import build_conclusions, build_notes, ground_atom, with
 from kbl.syntax.formulas import FormulaBuilder
 from kbl.syntax.trees import Branch, Tree
 
-_TYPES = get_args(st.ColumnType)
+_TYPES = tuple(filter(None, get_args(st.ColumnType)))
 _REPLY_TYPES = ("number", "text", "any")
 
 
@@ -66,9 +66,9 @@ def _facts_by_header(builder: FormulaBuilder, tree: Branch, path: Tree) -> st.Fa
     return st.FactsFile(Pred(builder.name(tree), len(columns)), builder.name(path), columns, place=builder.place(0))
 
 
-def _column_type(builder: FormulaBuilder, tree: Tree | None = None, types: Sequence[str] = _TYPES) -> Any:
+def _column_type(builder: FormulaBuilder, tree: Tree | None, types: Sequence[str] = _TYPES) -> Any:
     if tree is None:
-        return "any"
+        return ""
     if builder.name(tree) not in types:
         hint = f"write {', '.join(types[:-1])} or {types[-1]}"
         raise builder.error(tree, "unknown-type", "this is not a type", hint)

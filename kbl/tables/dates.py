@@ -73,10 +73,25 @@ def from_serial(cell: str) -> Moment:
     return Moment(1899, 12, 30) + datetime.timedelta(seconds=round(float(cell) * 86_400))
 
 
+def serial_readings(cells: Sequence[str]) -> dict[str, Moment]:
+    """Empty unless all the cells are a spreadsheet's numbers for days."""
+    are_serials = any(map(is_serial, cells)) and all(map(_is_count_of_days, cells))
+    return {cell: from_serial(cell) for cell in cells} if are_serials else {}
+
+
+def likeliest_readings(cells: Sequence[str]) -> tuple[dict[str, Moment], dict[str, Moment]]:
+    """In the order under which more cells are dates. If both orders fit, also the cells that the other one changes."""
+    moments = readings(cells, day_first=True)
+    if not (other := readings((cell for cell in cells if not cell[:4].isdigit()), day_first=False)):
+        return moments, {}
+    other = {cell: moment for cell, moment in moments.items() if cell[:4].isdigit()} | other
+    if len(other) != len(moments):
+        return max(moments, other, key=len), {}
+    return moments, {cell: other[cell] for cell, moment in moments.items() if other.get(cell, moment) != moment}
+
+
 def declared_readings(cells: Sequence[str], day_first: bool) -> dict[str, Moment]:
     """A declared order holds for 01.02.2024 too, which otherwise has its day first."""
-    if any(map(is_serial, cells)) and all(map(_is_count_of_days, cells)):
-        return {cell: from_serial(cell) for cell in cells}
     dotted = re.compile(r"^(\d\d?)\. ?(\d\d?)\. ?(?=\d{4})")
     return {cell: moment for cell in cells if (moment := read_date(dotted.sub(r"\1/\2/", cell), day_first))}
 
@@ -84,6 +99,11 @@ def declared_readings(cells: Sequence[str], day_first: bool) -> dict[str, Moment
 def may_hold_dates(cells: Sequence[str]) -> bool:
     sample = [cell for cell in cells[:_SAMPLE] if re.search(r"\d{4}", cell)]
     return bool(readings(sample, True) or readings(sample, False))
+
+
+def are_as_read(cells: Sequence[str]) -> bool:
+    """Whether they are dates in just the form that reading gives them."""
+    return as_iso(list(readings(cells, day_first=True).values())) == list(cells)
 
 
 def is_in_range(moment: Moment) -> bool:

@@ -28,7 +28,7 @@ def doubts(raw: Table, typed: Table, declared: Declared) -> Iterator[Diagnostic]
         if kind in (None, "text") and _NAMES_A_DATE.search(column.name) and _holds_serials(column):
             day = dates.from_serial(spelled(_first(column)[1])).date()
             complaint = f"may be a spreadsheet's number for {day}, and is not read as a date"
-            hint = f"for dates, declare @columns ({name}: day_first); or else number"
+            hint = f"for dates, declare @columns ({name}: date); or else number"
             yield _warning(typed, column, "date-serial", complaint, hint)
         elif not kind and before.form == "words" and _holds_numerals(column):
             hint = f"declare @columns ({name}: number); or else text"

@@ -6,11 +6,13 @@ import datetime
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from kbl.logic.errors import InputError, raise_errors
 from kbl.logic.limits import MAX_DIGITS
 from kbl.logic.printing import show, show_name
+from kbl.logic.statements import ColumnType
 from kbl.logic.terms import is_number
 from kbl.logic.values import from_python
 from kbl.tables import dates, numerals
@@ -41,16 +43,28 @@ def typed(table: Table, declared: Declared, as_facts: bool = False) -> Table:
     return result
 
 
+def _are_dates(cells: Sequence[Any]) -> bool:
+    return len(cells) > 0 and all(isinstance(cell, datetime.date) for cell in cells)
+
+
 class _Typing:
     """Of one column. Each step replaces `column`, and adds what it has to say to the table's diagnostics."""
 
     def __init__(self, table: Table, column: Column, declared: Any, as_facts: bool, marks: Callable[[], Any]) -> None:
-        self.table, self.column, self.declared, self.as_facts, self.marks = table, column, declared, as_facts, marks
+        self.table, self.column, self.as_facts, self.marks = table, column, as_facts, marks
+        self.mark = numerals.MARKS.get(declared)
+        self.declared: Any = "number" if self.mark else declared
 
     def result(self) -> Column:
+        """A column that shows no type is given none, or it would settle how the table's next file is read."""
+        column = self._typed()
+        blank = not self.declared and column.kind != "number" and all(map(_NO_VALUE.__contains__, column.values))
+        return replace(column, kind="") if blank else column
+
+    def _typed(self) -> Column:
         column = self.column
-        if self.declared in dates.DAY_FIRST:
-            return self._in_order(dates.DAY_FIRST[self.declared])
+        if self.declared in dates.DAY_FIRST or (self.declared == "date" and not _are_dates(column.values)):
+            return self._declared_dates(dates.DAY_FIRST.get(self.declared))
         if column.form == "values" and self.declared in (None, column.kind):
             return column
         if column.form in ("values", "objects"):
@@ -68,19 +82,31 @@ class _Typing:
             return numbers
         return (column.form != "labels" and self._as_dates()) or self._as_text(column.form == "labels")
 
-    def _in_order(self, day_first: bool) -> Column:
-        """Dates in the declared order, whether a file spells them or a frame holds them as text."""
+    def _declared_dates(self, day_first: bool | None) -> Column:
+        """Whether a file spells them or a frame holds them as text. With no order, the cells must bear one out."""
         if self.column.form in ("values", "objects"):
             self.declared = "text"
             self.column = self._from_objects()
         self.column = tidied(self.column)
         self._empty([cell for cell in self.column.values if cell in _NO_VALUE])
-        moments = dates.declared_readings(self.column.values, day_first)
-        if others := [cell for cell in self.column.values if cell not in moments]:
-            complaint = f"is not a date with the {'day' if day_first else 'month'} first, as @columns declares"
-            self._report("stray-cell", others, complaint, "correct or empty the cell, and write years in full")
+        cells = self.column.values
+        if not (moments := dates.serial_readings(cells)) and day_first is not None:
+            moments = dates.declared_readings(cells, day_first)
+        elif not moments:
+            moments, rivals = dates.likeliest_readings(cells)
+            self._report_order(moments, rivals)
+        if others := [cell for cell in cells if cell not in moments]:
+            order = "" if day_first is None else f" with the {'day' if day_first else 'month'} first"
+            hint = "correct or empty the cell, and write years in full"
+            hint += "" if order else f"; or {self._declare('text')}"
+            self._report("stray-cell", others, f"is not a date{order}, as @columns declares", hint)
         read = dict(zip(moments, dates.as_iso(list(moments.values())), strict=True))
-        return self.column.replacing(list(map(read.get, self.column.values)), "text")
+        return self.column.replacing(list(map(read.get, cells)), "date")
+
+    def _report_order(self, moments: Mapping[str, dates.Moment], rivals: Mapping[str, dates.Moment]) -> None:
+        for cell in islice(rivals, 1):
+            hint = f"{self._declare('day_first')}, or month_first; or text, to keep them as they are"
+            self._report("ambiguous-date", [cell], f"may be {moments[cell].date()} or {rivals[cell].date()}", hint)
 
     def _from_objects(self) -> Column:
         objects = self.column.values
@@ -93,12 +119,15 @@ class _Typing:
             values = list(map(self._value, objects))
         self.column = self.column.replacing(values)
         values = list(self.column.values)
+        if self.declared in (None, "date") and _are_dates(objects):
+            return replace(self.column, kind="date")
         if self.declared == "text":
             return self.column.replacing([value if type(value) is str else show(value) for value in values], "text")
         if self.declared == "any" or not values:
             return replace(self.column, kind=self.declared or "any")
         if self.declared == "number":
-            read = numerals.readings((value for value in values if type(value) is str), ".")
+            read = numerals.readings((value for value in values if type(value) is str), self.mark or ".")
+            self._note_codes(read)
             self.column = self.column.replacing([read.get(value, value) for value in values])
         elif set(map(type, values)) == {str}:
             return replace(self.column, kind="text")
@@ -121,7 +150,7 @@ class _Typing:
     def _as_numbers(self) -> Column | None:
         cells = self.column.values
         likely = numerals.candidates(cells)
-        if len(likely) >= MANY and (plain := self._as_plain_numbers()):
+        if len(likely) >= MANY and not self.mark and (plain := self._as_plain_numbers()):
             return plain
         if not self.declared:
             if not likely:
@@ -135,7 +164,14 @@ class _Typing:
         numbers = self._numbers(cells)
         if self.as_facts and not self.declared and len(numbers) < len(cells):
             return self._cell_by_cell(likely)
+        self._note_codes(numbers)
         return self._uniform(numbers, "number")
+
+    def _note_codes(self, numbers: Mapping[str, Any]) -> None:
+        """The declaration may be a learner's, or that of the table's first file, which had no such cell."""
+        if self.declared and (code := numerals.first_code(numbers)):
+            complaint = f"is read as {show(numbers[code])}, because the column holds numbers"
+            self._report("code-as-number", [code], complaint, f"to keep it as it is, {self._declare('text')}", "note")
 
     def _as_plain_numbers(self) -> Column | None:
         from kbl.tables.plain_numbers import from_text
@@ -147,6 +183,9 @@ class _Typing:
 
     def _numbers(self, cells: Sequence[str]) -> dict[str, Any]:
         """The cells that are numbers, under the decimal mark that the column, or else the file, bears out."""
+        if self.mark:
+            own = filter(self.table.own_numbers.__contains__, cells)
+            return numerals.readings(cells, self.mark) | numerals.readings(own, ".")
         with_point = numerals.readings(cells, ".")
         doubtful = list(filter(numerals.reads_either_way, with_point))
         marked = [cell for cell in cells if "." in cell or "," in cell]
@@ -159,9 +198,9 @@ class _Typing:
         if marks == {","} and separator != ",":
             return with_comma
         usual = separator == "," or (separator != ";" and "," not in doubtful[0])
-        if not (self.declared or marks == {"."} or (usual and not marks)):
+        if not (marks == {"."} or (usual and not marks)):
             first, second = with_point[doubtful[0]], with_comma[doubtful[0]]
-            hint = f"write a 0 after its decimals, or no thousands mark; or for {first}, {self._declare('number')}"
+            hint = f"for {first}, {self._declare('decimal_point')}; for {second}, decimal_comma"
             self._report("ambiguous-number", doubtful[:1], f"may be {first} or {second}", hint)
         return with_point
 
@@ -186,22 +225,21 @@ class _Typing:
     def _as_dates(self) -> Column | None:
         cells = self.column.values
         if not dates.may_hold_dates(cells):
-            if not self.declared and all(map(dates.has_short_year, cells)):
-                hint = f"write years in full, or {self._declare('text')}"
-                self._report("short-year", cells[:1], "has no century, so these dates stay text", hint, "warning")
+            if all(map(dates.has_short_year, cells)):
+                hint = "write years in full" + ("" if self.declared else f", or {self._declare('text')}")
+                severity = "note" if self.declared else "warning"
+                self._report("short-year", cells[:1], "has no century, so these dates stay text", hint, severity)
             return None
-        moments = dates.readings(cells, day_first=True)
-        if other := dates.readings((cell for cell in cells if not cell[:4].isdigit()), day_first=False):
-            other = {cell: moment for cell, moment in moments.items() if cell[:4].isdigit()} | other
-            differing = [cell for cell, moment in moments.items() if other.get(cell, moment) != moment]
-            if differing and len(other) == len(moments):
-                if not self.declared:
-                    first, second = (found[differing[0]].date() for found in (moments, other))
-                    hint = f"{self._declare('day_first')}, or month_first; or text, to keep them as they are"
-                    self._report("ambiguous-date", differing[:1], f"may be {first} or {second}", hint)
-                return None
-            moments = max(moments, other, key=len)
-        if (self.declared or self.as_facts) and not _NO_VALUE.issuperset(set(cells) - moments.keys()):
+        moments, rivals = dates.likeliest_readings(cells)
+        unclear = [*rivals, *(cell for cell in cells if cell not in moments and cell not in _NO_VALUE)]
+        if self.declared and unclear:
+            if len(moments) > len(cells) / 2 and not dates.are_as_read(list(moments)):
+                hint = f"for dates, {self._declare('day_first')}, or month_first"
+                complaint = "is no clear date, so the dates of this text column stay as they are written"
+                self._report("dates-as-text", unclear[:1], complaint, hint, "note")
+            return None
+        self._report_order(moments, rivals)
+        if rivals or (self.as_facts and unclear):
             return None
         return self._uniform(dict(zip(moments, dates.as_iso(list(moments.values())), strict=True)), "date")
 
@@ -215,7 +253,7 @@ class _Typing:
                 return self.column.replacing([_BOOLEANS[cell] for cell in cells], "text")
         return replace(self.column, kind="text")
 
-    def _uniform(self, read: Mapping[Any, Any], what: str, otherwise: str = "as text") -> Column | None:
+    def _uniform(self, read: Mapping[Any, Any], what: ColumnType, otherwise: str = "as text") -> Column | None:
         """The column as numbers or dates, if those are what it is meant to hold. A few other cells are an error."""
         if not read and not self.declared:
             return None
@@ -235,7 +273,7 @@ class _Typing:
                     self._report("mixed-column", words, f"{complaint}; all are read {otherwise}", hint, "warning")
                 return None
         self._empty([cell for cell in others if cell in _NO_VALUE])
-        return self.column.replacing(list(map(read.get, self.column.values)), "number" if what == "number" else "text")
+        return self.column.replacing(list(map(read.get, self.column.values)), self.declared or what)
 
     def _empty(self, markers: Collection[str]) -> None:
         if markers:

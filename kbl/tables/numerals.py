@@ -12,6 +12,8 @@ from kbl.logic.values import EXACT, canonical_number, parse_number
 
 PLAIN = r"-?(?:0|[1-9][0-9]{0,999})(?:\.[0-9]{1,999})?"
 """A number as a `.kb` file has it."""
+MARKS = {"decimal_point": ".", "decimal_comma": ","}
+"""The column types that say how to read 1.234 and 1,234. Such a column holds numbers."""
 
 _CURRENCIES = "$€£¥₹₩"
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−￥’\u00a0\u202f\u2009", "-¥'   ")

@@ -59,6 +59,8 @@ def _read(source: Source, data: bytes, name: str, header: bool) -> Table:
     first = 0 if header or not sheet.start else sheet.start[1]
     rows = [[cell if type(cell) is str else _spelled(cell) for cell in row[first:]] for row in cells]
     table = table_of_rows(source, rows, range(1, len(rows) + 1), header)
+    pairs = (zip(row[first:], texts, strict=True) for row, texts in zip(cells, rows, strict=True))
+    table.own_numbers = {text for row in pairs for cell, text in row if type(cell) is float}
     table.diagnostics += _losses(source, data, cells)
     if others:
         message = f"the sheet {sheet.name} is read, and not {', '.join(others)}"

@@ -159,6 +159,11 @@ def test_a_sheet_by_name(workbook, write, cells):
         read_table(path.with_name("t.xlsx#C"))
 
 
+def test_a_declared_comma_leaves_the_numbers_of_a_sheet_alone(workbook, read):
+    book = workbook(S=[["a", "b"], ["x", 1.234], ["y", "2.500"], ["z", "0,5"]])
+    assert read(book, "t.xlsx", declared={"b": "decimal_comma"})["b"] == [D("1.234"), 2500, D("0.5")]
+
+
 def test_merged_cells_and_formula_errors(workbook, read, remarks):
     assert read(workbook("A2:A3", S=[["a", "b"], ["x", 1], [None, 2]]), "t.xlsx")["a"] == ["x", "x"]
     [remark] = remarks(workbook(S=[["a"], [1], ["#DIV/0!"], [2]]), "t.xlsx")

@@ -18,6 +18,7 @@ from kbl.logic.printing import show_name
 from kbl.logic.statements import ColumnType
 from kbl.logic.terms import Value
 from kbl.logic.values import sort_key
+from kbl.tables import dates
 from kbl.tables.arrays import Numbers
 
 Array: TypeAlias = np.ndarray[Any, Any]
@@ -67,6 +68,12 @@ class Attribute:
     def ordered(self) -> bool:
         """Whether thresholds make sense: for numbers, and for dates, whose ISO text sorts as they do."""
         return self.numeric or (self.kind == "text" and all(_DATE.fullmatch(str(value)) for value in self.values))
+
+    @property
+    def declared(self) -> ColumnType:
+        """The type that makes a new table's cells like these."""
+        dated = self.kind == "text" and self.ordered and dates.are_as_read(list(map(str, self.values)))
+        return "date" if dated else self.kind
 
     def numbers(self) -> Array:
         """A numeric attribute as one float a row, NaN for an empty cell."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kbl.learn.common.declaring import declared_kind
+from kbl.learn.common.declaring import declared_kind, redeclared
 from kbl.learn.datasets.cells import Keys, solve, truths_of, values_of
 from kbl.learn.datasets.dataset import EMPTY, Attribute, Dataset
 from kbl.logic.errors import KblError, LearningError
@@ -67,7 +67,7 @@ def dataset_of(
         message = " ".join(["there is no attribute to learn from" + "." * bool(notes), *notes])
         raise LearningError.of("no-attributes", message, hint="add a column that describes the rows")
     under = _upstream(state, [Pred(attribute.name, attribute.arity) for attribute in found if not attribute.plain])
-    columns = tuple((pred.name, declared_kind(state, pred)) for pred in state.vocabulary.columns if pred in under)
+    columns = redeclared(state, filter(under.__contains__, state.vocabulary.columns))
     data = Dataset(tuple(found), classes, keys, name, tuple(notes), columns)
     return data if attributes else without_identifiers(data, thresholds)
 

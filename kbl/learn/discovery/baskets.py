@@ -133,7 +133,7 @@ def _of_pairs(state: State, basket: Attribute, item: Attribute) -> Transactions:
     filled = (basket.codes != EMPTY) & (item.codes != EMPTY)
     return replace(
         _baskets(name, basket.values, basket.codes[filled], item.take(filled)),
-        support=[Columns("", ((basket.name, basket.kind), (item.name, item.kind)))],
+        support=[Columns("", ((basket.name, basket.declared), (item.name, item.declared)))],
         rules=[Rule(conjoin(cells + stated), (Atom(name, (ROW, thing)),))],
         notes=[
             f"Each {show_name(basket.name)} is taken as a basket, and each {show_name(item.name)} as a thing in it."
@@ -159,7 +159,7 @@ def _of_lists(state: State, data: Dataset) -> Transactions | None:
     stated, head = Not(Atom("unknown", (thing,))), Atom(name, (ROW, thing))
     return replace(
         _baskets(name, data.keys, filled.nonzero()[1], Attribute.of("", list(things), grid[filled])),
-        support=[Columns("", tuple((column.name, column.kind) for column in columns))],
+        support=[Columns("", tuple((column.name, column.declared) for column in columns))],
         rules=[Rule(conjoin([Atom(column.name, (ROW, thing)), stated]), (head,)) for column in columns],
         notes=[*data.notes, "Each row is taken as a basket, and each cell as a thing in it."],
     )

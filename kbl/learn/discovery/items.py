@@ -156,7 +156,7 @@ def table_transactions(data: Dataset, bands: int, absent: bool = False, cut_from
     if data.target:
         items += _items(_family(data.target, max(bands, 20 * (len(data.target.values) <= 20)), cut_from))
     stored = [attribute for attribute in (*data.attributes, data.target) if attribute and attribute.plain]
-    columns = {attribute.name: attribute.kind for attribute in stored} | dict(data.columns)
+    columns = {attribute.name: attribute.declared for attribute in stored} | dict(data.columns)
     return replace(Transactions.of(items, data.keys), support=[Columns("", tuple(columns.items()))], notes=notes)
 
 

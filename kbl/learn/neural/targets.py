@@ -56,7 +56,7 @@ class Targets:
         classes = [make_list([t.values[code] for t, code in zip(targets, own, strict=True)]) for own in combinations]
         keys = [data.keys[row] for row in filled.tolist()]
         data = replace(data.take(filled), attributes=tuple(a.take(filled) for a in data.attributes if a.name in free))
-        columns = (*data.columns, *((target.name, target.kind) for target in targets))
+        columns = (*data.columns, *((target.name, target.declared) for target in targets))
         return replace(data, target=Attribute.of(self._joint, classes, codes.ravel()), keys=keys, columns=columns)
 
     def concluded(self, learned: Learned) -> Learned:

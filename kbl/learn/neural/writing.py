@@ -58,10 +58,10 @@ class Knowledge(NamedTuple):
         """`notes` go into the `@learned` line, and `extras` are further fields of `Learned`."""
         parsed = parse_statements("".join(f"{rule}.\n" for rule in self.rules), f"<{method}>")
         rules = tuple(replace(rule, place=None, bare=()) for rule in parsed if isinstance(rule, Rule))
-        columns = {a.name: a.kind for a in data.attributes if a.plain} | dict(data.columns)
+        columns = {a.name: a.declared for a in data.attributes if a.plain} | dict(data.columns)
         about: dict[str, object] = {"rows": len(data), **notes, **({"network": self.name} if self.name else {})}
         if data.target:
-            columns[data.target.name], about = data.target.kind, {"target": data.target.name, **about}
+            columns[data.target.name], about = data.target.declared, {"target": data.target.name, **about}
         support = Columns("", tuple(columns.items())), *self.facts
         return Learned(Origin(method, notes_of(**about)), rules, support, (*comments, *data.notes), **extras)
 

@@ -113,11 +113,11 @@ class Writer:
         data = self._data
         positions = sorted({condition.attribute for rule in rules for condition in rule.conditions})
         used = [data.attributes[position] for position in positions]
-        columns = {attribute.name: attribute.kind for attribute in used if attribute.plain}
+        columns = {attribute.name: attribute.declared for attribute in used if attribute.plain}
         if len(columns) < len(used):
             columns |= data.columns
         # Rows are found through the columns, so some must be declared even if no rule tests them.
-        columns = columns or {attribute.name: attribute.kind for attribute in data.attributes if attribute.plain}
+        columns = columns or {attribute.name: attribute.declared for attribute in data.attributes if attribute.plain}
         derived = [show_name(attribute.name) for attribute in used if attribute.name not in columns]
         right = sum(rule.covers - rule.errors for rule in rules)
         remarks = [
@@ -128,7 +128,7 @@ class Writer:
             *comments,
             *extras.pop("comments", ()),
         ]
-        declared = (Columns("", (*columns.items(), (self._target, data.classes.kind))), *support)
+        declared = (Columns("", (*columns.items(), (self._target, data.classes.declared))), *support)
         return Learned(self._origin, tuple(written), declared, tuple(remarks), **extras)
 
 
