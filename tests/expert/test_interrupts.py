@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import kbl
+from kbl.logic.memory import collector_paused
 
 RULES = """
 @columns person(age: number, city: text)
@@ -87,6 +88,17 @@ def interrupt(action, count):
 @pytest.mark.parametrize("name", ACTIONS)
 def test_an_interrupt_leaves_the_old_knowledge_or_the_new_and_right_answers(name):
     interrupt(ACTIONS[name], 8)
+
+
+def test_no_interrupt_leaves_the_collector_paused():
+    def pause(_):
+        with collector_paused():
+            return [[] for _ in range(150_000)]
+
+    gc.collect()
+    for moment in range(run(pause, None)):
+        run(pause, None, moment)
+        assert gc.isenabled() and not gc.get_freeze_count(), moment
 
 
 if __name__ == "__main__":
