@@ -13,12 +13,12 @@ from kbl.logic.terms import Printable, Row, Value, Var
 
 Notes: TypeAlias = tuple[tuple[str, Value], ...]
 ColumnType: TypeAlias = Literal[
-    "number", "text", "date", "any", "decimal_point", "decimal_comma", "day_first", "month_first", ""
+    "number", "text", "date", "boolean", "any", "decimal_point", "decimal_comma", "day_first", "month_first", ""
 ]
 """With no type, a column's cells decide."""
 STORED_AS: Final[dict[ColumnType, ColumnType]] = {
     **dict.fromkeys(("decimal_point", "decimal_comma"), "number"),
-    **dict.fromkeys(("date", "day_first", "month_first"), "text"),
+    **dict.fromkeys(("date", "day_first", "month_first", "boolean"), "text"),
     "": "any",
 }
 """The types that concern only the reader of a table, each with what its column then holds."""
@@ -139,6 +139,7 @@ class Columns(Statement):
     name: str
     columns: tuple[tuple[str, ColumnType], ...]
     key: str | None = None
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     @property
     def preds(self) -> list[Pred]:
@@ -149,6 +150,7 @@ class Columns(Statement):
 class Declare(Statement):
     kind: Literal["input", "open", "closed", "operational", "function", "predicate"]
     preds: tuple[Pred, ...]
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
 
 @immutable

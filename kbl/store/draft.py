@@ -76,6 +76,8 @@ class Draft:
                     self._label(statement)
             elif isinstance(statement, st.Origin | st.EndLearned):
                 origin = statement if isinstance(statement, st.Origin) else None
+            elif origin and isinstance(statement, st.Columns | st.Declare):
+                self._write(statement := replace(statement, origin=origin))
             elif isinstance(statement, (*DECLARATIONS, st.Example)):
                 self._write(statement)
             self.statements.append(statement)

@@ -39,6 +39,10 @@ def told(state: State, files: History = _NO_FILES) -> Iterator[st.Statement]:
         yield from (st.Facts(pred, rows[start : start + _ROWS_AT_ONCE]) for start in range(0, len(rows), _ROWS_AT_ONCE))
 
 
+def told_rows(state: State, pred: Pred) -> set[Row]:
+    return set(state.facts.get(pred, ())) - _filed_rows(state.history, pred)
+
+
 def _python_called(state: State) -> Iterator[st.Declare]:
     """Without a declaration, a call to a function that is not registered would be read as a compound term."""
     vocabulary = state.vocabulary

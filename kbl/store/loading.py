@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from kbl.logic import statements as st
 from kbl.logic.errors import InputError, LimitError, Place
 from kbl.logic.formulas import Pred
 from kbl.logic.limits import MAX_NESTING
+from kbl.logic.terms import Row
 from kbl.store.draft import Draft
 from kbl.store.history import Batch, NamingFile, Root, stamp_of
 from kbl.store.tabular import load_table
@@ -48,15 +49,20 @@ def add_statements(draft: Draft, statements: Sequence[st.Statement], folder: Pat
         load_roots(draft, [Root(_reading(directive), folder, Path.cwd()) for directive in directives])
 
 
-def load_roots(draft: Draft, roots: Iterable[Root]) -> list[st.Statement]:
-    """Read them, record in the draft's history what they say, and return their statements."""
+def load_roots(
+    draft: Draft, roots: Iterable[Root], to_come: Callable[[Pred], Iterable[Row]] = lambda _: ()
+) -> list[st.Statement]:
+    """Read them, record in the draft's history what they say, and return their statements.
+
+    `to_come` gives the facts of a predicate that the caller will add afterwards.
+    """
     before, statements, batches = draft.history, len(draft.statements), len(draft.batches)
     reader, new = _Reader(draft), []
     for root in roots:
         folder = root.folder if root.working_directory == Path.cwd() else root.working_directory / root.folder
         if reader.follow(root.directive, folder, 0):
             new.append(root)
-    reader.read_tables()
+    reader.read_tables(to_come)
     said, joined = draft.statements[statements:], _joined(draft.batches[batches:])
     draft.history = replace(
         before,
@@ -75,7 +81,8 @@ class _Reader:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self.followed, self.stamps = set(draft.history.followed), dict(draft.history.stamps)
-        self._tables: list[tuple[st.TableFile | st.FactsFile, Path]] = []
+        self._tables: list[tuple[st.TableFile | st.FactsFile, Path, int]] = []
+        """Each with the number of batches that came before it."""
 
     def follow(self, directive: NamingFile, folder: Path, depth: int) -> bool:
         """False if it has been followed before, which is what ends a cycle of includes."""
@@ -89,16 +96,21 @@ class _Reader:
             if isinstance(directive, st.Include):
                 self._include(path, place, depth)
             else:
-                self._tables.append((directive, path))
+                self._tables.append((directive, path, len(self._draft.batches)))
         except InputError as error:
             self._draft.diagnostics += error.diagnostics
         return True
 
-    def read_tables(self) -> None:
+    def read_tables(self, to_come: Callable[[Pred], Iterable[Row]]) -> None:
         """They come last, so that a `@columns` anywhere can settle their types."""
-        for directive, path in self._tables:
+        stated = list(self._draft.batches)
+        for directive, path, before in self._tables:
+            later: list[Row] = []
+            if isinstance(directive, st.TableFile) and directive.key is None:
+                pred = Pred(directive.name, 1)
+                later += chain(to_come(pred), *(batch.rows for batch in stated[before:] if batch.pred == pred))
             try:
-                load_table(self._draft, directive, path)
+                load_table(self._draft, directive, path, later)
             except InputError as error:
                 self._draft.diagnostics += error.diagnostics
 

@@ -79,7 +79,7 @@ def _is_table(source: Any) -> bool:
 
 
 def _table(draft: Draft, name: str, source: Any, sql: str | None, as_facts: bool) -> Table:
-    declared = tabular.declared_types(draft, name)
+    declared = tabular.declared_types(draft, name, as_facts)
     if sql is None:
         return table_from_frame(source, name, declared, as_facts)
     return table_from_sql(source, sql, name, declared, as_facts)

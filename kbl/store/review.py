@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
-from kbl.analysis.checks import predicates, variables
+from kbl.analysis.checks import models, predicates, variables
 from kbl.analysis.checks.known import Known, Written, symbols
 from kbl.engine.goals import Goal
 from kbl.engine.program import Program
@@ -59,6 +59,7 @@ def review_change(added: Sequence[st.Statement], program: Program, facts: Mappin
         known = Known(Written(program.rules, program.definitions, others), facts, _holds)
         found += predicates.stray_arities(stated, known) if overloaded else ()
         found += _check_statements(others, known, in_prolog, stated)
+        found += models.misfits(others, program.definitions, facts)
         found.sort(key=lambda diagnostic: (place.file, place.line, place.column) if (place := diagnostic.place) else ())
     return found
 

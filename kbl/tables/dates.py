@@ -106,6 +106,15 @@ def are_as_read(cells: Sequence[str]) -> bool:
     return as_iso(list(readings(cells, day_first=True).values())) == list(cells)
 
 
+def day_after(day: str) -> str | None:
+    """None unless it is an ISO date without a time."""
+    try:
+        found = datetime.date.fromisoformat(day)
+        return (found + datetime.timedelta(days=1)).isoformat() if found.isoformat() == day else None
+    except (ValueError, OverflowError):
+        return None
+
+
 def is_in_range(moment: Moment) -> bool:
     """pandas holds years that Python cannot."""
     return datetime.MINYEAR <= moment.year <= datetime.MAXYEAR

@@ -52,7 +52,7 @@ class _Typing:
 
     def __init__(self, table: Table, column: Column, declared: Any, as_facts: bool, marks: Callable[[], Any]) -> None:
         self.table, self.column, self.as_facts, self.marks = table, column, as_facts, marks
-        self.mark = numerals.MARKS.get(declared)
+        self.mark, self.own_numbers = numerals.MARKS.get(declared), column.own_numbers
         self.declared: Any = "number" if self.mark else declared
 
     def result(self) -> Column:
@@ -65,6 +65,8 @@ class _Typing:
         column = self.column
         if self.declared in dates.DAY_FIRST or (self.declared == "date" and not _are_dates(column.values)):
             return self._declared_dates(dates.DAY_FIRST.get(self.declared))
+        if self.declared == "boolean":
+            return self._declared_booleans()
         if column.form == "values" and self.declared in (None, column.kind):
             return column
         if column.form in ("values", "objects"):
@@ -82,14 +84,25 @@ class _Typing:
             return numbers
         return (column.form != "labels" and self._as_dates()) or self._as_text(column.form == "labels")
 
-    def _declared_dates(self, day_first: bool | None) -> Column:
-        """Whether a file spells them or a frame holds them as text. With no order, the cells must bear one out."""
+    def _as_words(self) -> Sequence[str]:
+        """The cells of a column that is declared to hold dates or booleans, whatever form they came in."""
         if self.column.form in ("values", "objects"):
             self.declared = "text"
             self.column = self._from_objects()
         self.column = tidied(self.column)
         self._empty([cell for cell in self.column.values if cell in _NO_VALUE])
-        cells = self.column.values
+        return self.column.values
+
+    def _declared_booleans(self) -> Column:
+        cells, meanings = self._as_words(), _BOOLEANS | {"1": "true", "0": "false"}
+        if others := [cell for cell in cells if cell not in meanings]:
+            hint = f"correct or empty the cell; or {self._declare('text')}"
+            self._report("stray-cell", others, "is neither true nor false, as @columns declares", hint)
+        return self.column.replacing(list(map(meanings.get, cells)), "boolean")
+
+    def _declared_dates(self, day_first: bool | None) -> Column:
+        """Whether a file spells them or a frame holds them as text. With no order, the cells must bear one out."""
+        cells = self._as_words()
         if not (moments := dates.serial_readings(cells)) and day_first is not None:
             moments = dates.declared_readings(cells, day_first)
         elif not moments:
@@ -183,9 +196,10 @@ class _Typing:
 
     def _numbers(self, cells: Sequence[str]) -> dict[str, Any]:
         """The cells that are numbers, under the decimal mark that the column, or else the file, bears out."""
+        if own := list(filter(self.own_numbers.__contains__, cells)):
+            return self._numbers([cell for cell in cells if cell not in self.own_numbers]) | numerals.readings(own, ".")
         if self.mark:
-            own = filter(self.table.own_numbers.__contains__, cells)
-            return numerals.readings(cells, self.mark) | numerals.readings(own, ".")
+            return numerals.readings(cells, self.mark)
         with_point = numerals.readings(cells, ".")
         doubtful = list(filter(numerals.reads_either_way, with_point))
         marked = [cell for cell in cells if "." in cell or "," in cell]

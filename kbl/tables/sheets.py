@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from python_calamine import (
@@ -60,7 +61,8 @@ def _read(source: Source, data: bytes, name: str, header: bool) -> Table:
     rows = [[cell if type(cell) is str else _spelled(cell) for cell in row[first:]] for row in cells]
     table = table_of_rows(source, rows, range(1, len(rows) + 1), header)
     pairs = (zip(row[first:], texts, strict=True) for row, texts in zip(cells, rows, strict=True))
-    table.own_numbers = {text for row in pairs for cell, text in row if type(cell) is float}
+    numbers = {id(text) for row in pairs for cell, text in row if type(cell) is float}  # equal text may be no number
+    table.columns = [replace(c, own_numbers={v for v in c.values if id(v) in numbers}) for c in table.columns]
     table.diagnostics += _losses(source, data, cells)
     if others:
         message = f"the sheet {sheet.name} is read, and not {', '.join(others)}"

@@ -37,6 +37,8 @@ class Column:
     """For each row, the position of its value in `values`, or -1 for an empty cell."""
     form: Form = "values"
     kind: ColumnType = "any"
+    own_numbers: Collection[str] = ()
+    """The cells that a sheet held as numbers. They are spelled with a point, whatever the sheet showed."""
 
     @classmethod
     def of(cls, name: str, cells: Sequence[Any], form: Form) -> Column:
@@ -84,8 +86,6 @@ class Table:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     separator: str = ","
     """What stood between the cells, which tells how the numbers in them are likely to be written."""
-    own_numbers: Collection[str] = ()
-    """The cells that a sheet held as numbers. They are spelled with a point, whatever the sheet showed."""
 
     def problem(
         self, code: str, row: int, column: Column, message: str, hint: str = "", severity: Any = "error"

@@ -164,6 +164,11 @@ def test_a_declared_comma_leaves_the_numbers_of_a_sheet_alone(workbook, read):
     assert read(book, "t.xlsx", declared={"b": "decimal_comma"})["b"] == [D("1.234"), 2500, D("0.5")]
 
 
+def test_text_with_a_decimal_comma_does_not_change_the_numbers_of_a_sheet(workbook, read):
+    book = workbook(S=[["a", "b", "c"], [1.234, "1.234", 1.125], ["2,5", "3,75", 2.125]])
+    assert read(book, "t.xlsx") == {"a": [D("1.234"), D("2.5")], "b": [1234, D("3.75")], "c": [D("1.125"), D("2.125")]}
+
+
 def test_merged_cells_and_formula_errors(workbook, read, remarks):
     assert read(workbook("A2:A3", S=[["a", "b"], ["x", 1], [None, 2]]), "t.xlsx")["a"] == ["x", "x"]
     [remark] = remarks(workbook(S=[["a"], [1], ["#DIV/0!"], [2]]), "t.xlsx")

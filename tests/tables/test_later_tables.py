@@ -97,3 +97,43 @@ def test_times_that_a_frame_holds_as_text_are_not_respelt_for_learnt_rules():
     applied.tell(str(kbl.learn.rules(kb, "y")))
     applied.add_table("new", [{"at": "2024-01-15 09:00"}])
     assert applied.ask("y(new_1, am)") is kbl.Truth.YES
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_key_that_is_text_in_one_file_and_a_number_in_another_is_refused(write, order):
+    write("id,v\n007,1\n120,2\n", "a.csv"), write("id,w\n120,x\n", "b.csv")
+    directives = "".join(f'@table t from "{name}.csv" key id\n' for name in order)
+    with pytest.raises(kbl.InputError, match="key-type"):
+        kbl.load(write(directives, "t.kb"))
+    kb = kbl.load(write(directives + "@columns (id: text)", "t.kb"))
+    assert list(kb.query("v(?x, _) ∧ w(?x, _)")) == [{"x": "120"}]
+
+
+def names(kb):
+    return {answer["x"]: answer["n"] for answer in kb.query("name(?x, ?n)")}
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_rows_keep_their_names_while_both_the_file_and_the_program_add_rows(write, saved):
+    write("name\nann\nbo\n")
+    kb = kbl.load(rules := write('@table t from "t.csv"\n', "t.kb"))
+    kb.add_table("t", [{"name": "cy"}])
+    if saved:
+        kb.save(rules)
+        assert names(kb) == names(kbl.load(rules)) == {"t_1": "ann", "t_2": "bo", "t_3": "cy"}
+    write("name\nann\nbo\ndi\n")
+    kb.reload()
+    assert names(kb) == {"t_1": "ann", "t_2": "bo", "t_3": "cy", "t_4": "di"}
+
+
+def test_a_file_after_saved_rows_goes_on_from_the_highest(write):
+    kb = kbl.load(write("t(t_2). name(t_2, ann).", "saved.kb"), write("name\nbo\n"))
+    assert names(kb) == {"t_2": "ann", "t_3": "bo"}
+
+
+def test_a_reload_reads_a_table_with_the_types_that_were_told(write):
+    kb = kbl.KnowledgeBase()
+    kb.tell("@columns (v: decimal_comma)")
+    kb.load(write("id,v\na,1.200\n"), key="id")
+    kb.reload()
+    assert list(kb.query("v(a, ?v)")) == [{"v": 1200}]

@@ -72,6 +72,8 @@ class Attribute:
     @property
     def declared(self) -> ColumnType:
         """The type that makes a new table's cells like these."""
+        if self.kind == "text" and list(self.values[:3]) == ["false", "true"]:
+            return "boolean"
         dated = self.kind == "text" and self.ordered and dates.are_as_read(list(map(str, self.values)))
         return "date" if dated else self.kind
 

@@ -68,7 +68,7 @@ def associations(
     only = names_in(only)
     for label in only:
         require_among(label, list(labelled), "rule")
-    return tendencies(mined, {label: labelled[label] for label in only or labelled}, accept)
+    return about(target, tendencies(mined, {label: labelled[label] for label in only or labelled}, accept))
 
 
 def require_thresholds(support: float | None, confidence: float | None) -> None:
@@ -127,6 +127,12 @@ def measures(rule: Association) -> Notes:
     )
 
 
+def about(target: str | None, learned: Learned) -> Learned:
+    """With the target in its origin, which tells these rules from those for another column."""
+    notes = (*notes_of(target=target), *learned.origin.notes) if target else learned.origin.notes
+    return replace(learned, origin=replace(learned.origin, notes=notes))
+
+
 def findings(
     method: str,
     mined: Mined,
@@ -146,5 +152,5 @@ def findings(
         if rules
     ]
     support += [Declare("closed", tuple(closed))] if closed and rules else []
-    about = notes_of(rows=len(among), support=mined.support, confidence=mined.confidence, **notes)
-    return Learned(Origin(method, about), tuple(rules), tuple(support), (*comments, *among.notes), **extras)
+    noted = notes_of(rows=len(among), support=mined.support, confidence=mined.confidence, **notes)
+    return Learned(Origin(method, noted), tuple(rules), tuple(support), (*comments, *among.notes), **extras)

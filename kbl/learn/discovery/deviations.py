@@ -10,7 +10,7 @@ import numpy as np
 
 from kbl.learn.common.declaring import ROW
 from kbl.learn.common.options import require_range
-from kbl.learn.discovery.associations import concluded, findings, measures, premise, require_thresholds
+from kbl.learn.discovery.associations import about, concluded, findings, measures, premise, require_thresholds
 from kbl.learn.discovery.baskets import transactions_of
 from kbl.learn.discovery.items import Item, Transactions
 from kbl.learn.discovery.itemsets import unpack
@@ -64,7 +64,8 @@ def deviations(
     require_range(1, conditions=conditions, top=top)
     require_range(2, 100, bands=bands)
     among = transactions_of(kb, target, basket, table, attributes, ignore, bands)
-    return broken_rules(strong_rules(among, support, confidence, conditions, concluded(among, target)), top)
+    strong = strong_rules(among, support, confidence, conditions, concluded(among, target))
+    return about(target, broken_rules(strong, top))
 
 
 def strong_rules(

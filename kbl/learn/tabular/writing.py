@@ -18,6 +18,7 @@ from kbl.logic.printing import show_name
 from kbl.logic.statements import Columns, Declare, Notes, Origin, Rule, Statement
 from kbl.logic.terms import Call, Term, Var
 from kbl.store.state import State
+from kbl.tables import dates
 
 
 class Writer:
@@ -141,7 +142,10 @@ def _test(condition: Condition, value: Var) -> Formula:
         return Atom("unknown", (value,))
     if condition.size > 1:
         return Compare("∈", value, Call(SET, condition.values))
-    return Compare(condition.op.replace("∈", "="), value, condition.values[0])
+    bound = condition.values[0]
+    if condition.op in ("≤", ">") and type(bound) is str and (next_day := dates.day_after(bound)):
+        return Compare("<" if condition.op == "≤" else "≥", value, next_day)  # so that any time of a day goes with it
+    return Compare(condition.op.replace("∈", "="), value, bound)
 
 
 def _is_empty(column: str) -> Formula:
