@@ -13,6 +13,7 @@ control.ground([("answer", [])])
 print(len(control.symbolic_atoms) - before)
 """
 _DUCKDB = "import duckdb, sys; print(duckdb.execute(open(sys.argv[1]).read()).fetchone()[0])"
+_QUIET = "set enable_progress_bar = false;"
 
 
 def _decimals(rules, scaled=False):
@@ -90,7 +91,7 @@ def duckdb(workload, folder):
         columns = {f"c{n}": "int" if isinstance(value, int) else "text" for n, value in enumerate(rows[0])}
         layout = f"delim='\t', header=false, quote='', columns={columns}"
         loads.append(f"create table {name} as from read_csv('{folder}/{name}.tsv', {layout});")
-    return [sys.executable, "-c", _DUCKDB, _write(folder / "query.sql", "\n".join([*loads, workload.sql]))]
+    return [sys.executable, "-c", _DUCKDB, _write(folder / "query.sql", "\n".join([_QUIET, *loads, workload.sql]))]
 
 
 SYSTEMS = {"kbl": kbl, "SWI-Prolog": swipl, "clingo": clingo, "DuckDB": duckdb}
