@@ -92,3 +92,15 @@ def test_missing_sqlglot_says_what_to_install(monkeypatch):
     monkeypatch.setattr("kbl.export.find_spec", lambda name: None)
     with pytest.raises(ExportError, match=r"kbl\[sql\]"):
         export(knowing("p(1).").state, "sql", "sqlite")
+
+
+def test_a_cell_that_was_corrected_only_in_the_knowledge_base_is_refused(tmp_path):
+    (table := tmp_path / "t.csv").write_text("id,v\na,1\nc,9\n")
+    kb = kbl.load(table, key="id")
+    kb.retract("v(c, 9)")
+    kb.tell("v(c, 0).\nv(x, n) ∧ n > 1 → big(x)")
+    with pytest.raises(ExportError, match=r"v\(c, 9\) has been retracted"):
+        export(kb.state, "sql", "sqlite")
+    table.write_text("id,v\na,1\nc,0\nd,5\n")
+    kb.reload()
+    assert "CREATE VIEW" in export(kb.state, "sql", "sqlite")

@@ -13,9 +13,11 @@ from kbl.analysis.lowering import unstated
 from kbl.export.flat import facts_of, undefined_preds
 from kbl.export.names import unused
 from kbl.export.program import FlatProgram
-from kbl.logic.formulas import Pred
+from kbl.export.refusals import ExportError
+from kbl.logic.formulas import Atom, Pred
 from kbl.logic.statements import ColumnType, FactsFile, TableFile
 from kbl.logic.terms import Row
+from kbl.logic.values import row_key
 from kbl.store.state import State
 
 _NAMELESS, _KEY = "data", "id"
@@ -83,7 +85,14 @@ class Layout:
         if key in self._fileless:
             return ()
         read = [batch.rows for batch in self._state.history.batches.get(key, ()) if batch.table_rows]
-        return () if any(rows is facts for rows in read) else set(facts).difference(*read)
+        if len(read) == 1 and read[0] is facts:
+            return ()
+        own, filed = set(facts), set[Row]().union(*read)
+        if retracted := filed - own:
+            fact = Atom.of(key, min(retracted, key=row_key))
+            message = f"{fact} has been retracted, but the script would still read it from its table"
+            raise ExportError.of("not-exportable", message, hint="correct the table itself, and reload")
+        return own - filed
 
     def may_have_rows(self, pred: Pred) -> bool:
         return bool(self.readings(pred) or self.written(pred))
