@@ -27,7 +27,7 @@ from kbl.logic.statements import ColumnType
 from kbl.logic.values import from_python
 from kbl.tables.arrays import as_array, number_column
 from kbl.tables.frames import frame_columns
-from kbl.tables.inference import typed
+from kbl.tables.inference.choosing import typed
 from kbl.tables.records import object_column
 from kbl.tables.table import Column, Table
 from kbl.tables.tidying import tidy

@@ -117,7 +117,7 @@ def _finished(
     table: Table, declared: Declared | None, as_facts: bool, picked: Sequence[str] = (), named_at: Place | None = None
 ) -> Table:
     from kbl.tables.grid import require_distinct
-    from kbl.tables.inference import typed
+    from kbl.tables.inference.choosing import typed
     from kbl.tables.tidying import tidy
 
     names = tidy([column.name for column in table.columns])

@@ -55,7 +55,7 @@ def outcome(path, bulk_from=10**9, polars_from=0, **options):
     with (
         patch("kbl.tables.delimited.BULK", bulk_from),
         patch("kbl.tables.bulk.POLARS_FROM", polars_from),
-        patch("kbl.tables.inference.MANY", bulk_from),
+        patch("kbl.tables.inference.numbers.MANY", bulk_from),
         patch("kbl.tables.arff.MANY", bulk_from),
     ):
         try:

@@ -1,0 +1,1 @@
+"""Decides what each column holds, for every format alike. It looks at each distinct cell once."""
