@@ -1,6 +1,8 @@
 import csv
 import io
 import random
+from datetime import date, datetime
+from typing import get_args
 from unittest.mock import patch
 
 import numpy as np
@@ -9,9 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kbl
+from kbl.logic.statements import STORED_AS, ColumnType
+from kbl.logic.terms import is_number, is_value
 from kbl.logic.values import from_python
 from kbl.tables.arrays import number_column
-from kbl.tables.reading import read_table
+from kbl.tables.reading import read_table, table_from_frame
 
 NUMBERS = ["0", "1", "12", "-3", "0.5", "1.50", "1.234", "1e3", "9007199254740993", "0.30000000000000004", ""]
 ODD = [
@@ -75,6 +79,32 @@ def test_any_text_gives_a_table_or_a_located_message(folder, suffix, prefixed, p
     path = folder / f"t.{suffix}"
     path.write_bytes((PREFIXES[suffix] * prefixed + "".join(pieces)).encode())
     assert outcome(path, header=header) == outcome(path, 0, header=header) == outcome(path, 0, 10**6, header=header)
+
+
+TYPES = st.sampled_from([kind for kind in get_args(ColumnType) if kind])
+SPELT = [*NUMBERS, *ODD, "45306", "13/1/2024", "1/13/2024 9:30", "1.2.2024", "1/2/24", "False", "1.200,5", "9999-12-31"]
+OBJECTS = [None, True, 0, 1, 2.5, 45306, [1], date(1, 1, 1), date(2024, 1, 15), datetime(2024, 1, 15, 9), *SPELT]
+
+
+@settings(max_examples=200)
+@given(TYPES, st.sampled_from(",;\t"), st.lists(st.sampled_from(SPELT), max_size=5))
+def test_any_declared_type_gives_a_table_or_a_located_message(folder, kind, separator, cells):
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows([("k", "v"), *enumerate(cells)])
+    (path := folder / "typed.csv").write_bytes(text.getvalue().encode())
+    options = {"declared": {"v": kind}}
+    assert outcome(path, **options) == outcome(path, 0, **options) == outcome(path, 0, 10**6, **options)
+
+
+@settings(max_examples=200)
+@given(TYPES, st.lists(st.sampled_from(OBJECTS), min_size=1, max_size=4))
+def test_a_declared_type_holds_for_any_objects_or_they_are_refused(kind, cells):
+    try:
+        (column,) = table_from_frame({"v": cells}, "t", {"v": kind}).columns
+    except kbl.InputError as error:
+        assert all(problem.place for problem in error.diagnostics)
+        return
+    fits = {"number": is_number, "text": lambda value: type(value) is str, "any": is_value}[STORED_AS.get(kind, kind)]
+    assert len(column.codes) == len(cells) and all(map(fits, column.values))
 
 
 @settings(max_examples=150)
