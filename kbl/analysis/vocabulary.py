@@ -46,7 +46,7 @@ class Vocabulary:
                 return replace(self, operational=self.operational.union(preds))
         stored = tuple((name, STORED_AS.get(kind, kind)) for name, kind in statement.columns)
         statement = replace(statement, columns=stored)
-        if statement in self.tables:
+        if any(replace(table, origin=statement.origin) == statement for table in self.tables):
             return self
         namesakes = [table for table in self.tables if table.name == statement.name != ""]
         columns = dict(column for table in [*namesakes, statement] for column in table.columns)

@@ -139,7 +139,8 @@ class Columns(Statement):
     name: str
     columns: tuple[tuple[str, ColumnType], ...]
     key: str | None = None
-    origin: Origin | None = field(default=None, compare=False, repr=False)
+    origin: Origin | None = field(default=None, repr=False)
+    """Each block of learnt rules has a line of its own, which stays and goes with it. So it is for `Declare`."""
 
     @property
     def preds(self) -> list[Pred]:
@@ -150,7 +151,7 @@ class Columns(Statement):
 class Declare(Statement):
     kind: Literal["input", "open", "closed", "operational", "function", "predicate"]
     preds: tuple[Pred, ...]
-    origin: Origin | None = field(default=None, compare=False, repr=False)
+    origin: Origin | None = field(default=None, repr=False)
 
 
 @immutable

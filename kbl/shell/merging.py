@@ -19,8 +19,6 @@ from kbl.logic.learned import Learned
 from kbl.syntax.parser import parse_statements
 
 _SEAL = "% written by kbl: "
-_SHARED = ("@columns", "@closed")
-"""A saved file states each once, though the rules of several blocks may need it."""
 
 
 class _Block(NamedTuple):
@@ -48,8 +46,7 @@ def merged(text: str, name: str, learned: Learned) -> tuple[str, list[Diagnostic
             kept = [f"% {line}" if line.lstrip().startswith("@learned") else line for line in kept]
             remark = "lines that were added to the earlier rules, or edited, are kept above the new ones"
         else:
-            kept = [line for line in lines[start:end] if line.strip() and line not in (*new, "@end")]
-            kept = [line if line.startswith(_SHARED) else f"% {line}" for line in kept]
+            kept = [f"% {line}" for line in lines[start:end] if line.strip() and line not in (*new, "@end")]
             remark = "the earlier rules, which may have been edited, are kept as comments"
         remarks += [Diagnostic("kept-lines", Place(block.place.source), remark, severity="warning")] * bool(kept)
         lines[start:end] = [*kept, *(new if block is blocks[0] else [])]

@@ -65,6 +65,17 @@ class Root(NamedTuple):
     working_directory: Path
 
 
+class Reading(NamedTuple):
+    """How a table's file was read."""
+
+    filed_types: Mapping[str, str]
+    """Those that the files declared."""
+    types: Mapping[str, str]
+    """Those that were in force, with what had been told and retracted."""
+    gap: int = 0
+    """How many row numbers were passed over because of rows that had been told."""
+
+
 @immutable
 class History:
     """It records no edits, so it does not grow with them: whatever differs from the files was told or retracted."""
@@ -74,6 +85,7 @@ class History:
     """Every file that was read, directly or through a directive, in that order."""
     followed: frozenset[NamingFile] = frozenset()
     """The directives that read them, with real paths."""
+    readings: Mapping[NamingFile, Reading] = field(default_factory=dict)
     statements: tuple[Statement, ...] = ()
     """What the files said, other than plain facts."""
     batches: Mapping[Pred, Sequence[Batch]] = field(default_factory=dict)

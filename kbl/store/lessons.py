@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from kbl.logic import statements as st
 from kbl.logic.errors import InputError
@@ -33,17 +34,21 @@ def _brought_by(state: State, learned: Learned) -> list[st.Statement]:
     brought = [rule for rule in learned.statements() if isinstance(rule, st.Rule)]
     own = {rule for rule in brought if getattr(state.written.get(rule), "origin", None) == learned.origin}
     others = [rule for rule in state.written if isinstance(rule, st.Rule) and rule not in own]
-    needed, needed_by_learnt = _mentioned(others), _mentioned(rule for rule in others if rule.origin)
+    needed, needed_by_twins = _mentioned(others), _mentioned(rule for rule in others if rule.origin == learned.origin)
 
     def is_spare(statement: st.Statement) -> bool:
         if isinstance(statement, st.Columns | st.Declare):
-            return statement not in state.history.statements and needed_by_learnt.isdisjoint(statement.preds)
+            return statement not in state.history.statements and needed_by_twins.isdisjoint(statement.preds)
         if isinstance(statement, st.Fact | st.Facts):
             pred = statement.pred if isinstance(statement, st.Facts) else statement.atom.pred
             return pred not in needed and pred not in state.history.batches
         return False
 
-    return [*own, *filter(is_spare, learned.support)] if own or not brought else []
+    support = [
+        replace(part, origin=learned.origin) if isinstance(part, st.Columns | st.Declare) else part
+        for part in learned.support
+    ]
+    return [*own, *filter(is_spare, support)] if own or not brought else []
 
 
 def _mentioned(rules: Iterable[st.Rule]) -> set[Pred]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import Path
@@ -12,10 +12,9 @@ from kbl.logic import statements as st
 from kbl.logic.errors import InputError, LimitError, Place
 from kbl.logic.formulas import Pred
 from kbl.logic.limits import MAX_NESTING
-from kbl.logic.terms import Row
 from kbl.store.draft import Draft
-from kbl.store.history import Batch, NamingFile, Root, stamp_of
-from kbl.store.tabular import load_table
+from kbl.store.history import Batch, NamingFile, Reading, Root, stamp_of
+from kbl.store.table_files import Earlier, Filed, load_table
 from kbl.syntax.parser import parse
 from kbl.tables.reading import TABLE_SUFFIXES
 from kbl.tables.text import read_text
@@ -49,26 +48,22 @@ def add_statements(draft: Draft, statements: Sequence[st.Statement], folder: Pat
         load_roots(draft, [Root(_reading(directive), folder, Path.cwd()) for directive in directives])
 
 
-def load_roots(
-    draft: Draft, roots: Iterable[Root], to_come: Callable[[Pred], Iterable[Row]] = lambda _: ()
-) -> list[st.Statement]:
-    """Read them, record in the draft's history what they say, and return their statements.
-
-    `to_come` gives the facts of a predicate that the caller will add afterwards.
-    """
+def load_roots(draft: Draft, roots: Iterable[Root], earlier: Earlier | None = None) -> list[st.Statement]:
+    """Read them, record in the draft's history what they say, and return their statements."""
     before, statements, batches = draft.history, len(draft.statements), len(draft.batches)
     reader, new = _Reader(draft), []
     for root in roots:
         folder = root.folder if root.working_directory == Path.cwd() else root.working_directory / root.folder
         if reader.follow(root.directive, folder, 0):
             new.append(root)
-    reader.read_tables(to_come)
+    readings = reader.read_tables(earlier or Earlier())
     said, joined = draft.statements[statements:], _joined(draft.batches[batches:])
     draft.history = replace(
         before,
         roots=(*before.roots, *new),
         stamps=reader.stamps,
         followed=frozenset(reader.followed),
+        readings={**before.readings, **readings},
         statements=(*before.statements, *(statement for statement in said if not _is_plain_fact(statement))),
         batches={**before.batches} | {pred: [*before.batches.get(pred, ()), *own] for pred, own in joined.items()},
     )
@@ -83,6 +78,7 @@ class _Reader:
         self.followed, self.stamps = set(draft.history.followed), dict(draft.history.stamps)
         self._tables: list[tuple[st.TableFile | st.FactsFile, Path, int]] = []
         """Each with the number of batches that came before it."""
+        self._statements, self._batches = len(draft.statements), len(draft.batches)
 
     def follow(self, directive: NamingFile, folder: Path, depth: int) -> bool:
         """False if it has been followed before, which is what ends a cycle of includes."""
@@ -93,26 +89,26 @@ class _Reader:
         self.followed.add(resolved)
         try:
             self._admit(path, real, place, depth)
-            if isinstance(directive, st.Include):
+            if isinstance(resolved, st.Include):
                 self._include(path, place, depth)
             else:
-                self._tables.append((directive, path, len(self._draft.batches)))
+                self._tables.append((resolved, path, len(self._draft.batches)))
         except InputError as error:
             self._draft.diagnostics += error.diagnostics
         return True
 
-    def read_tables(self, to_come: Callable[[Pred], Iterable[Row]]) -> None:
+    def read_tables(self, earlier: Earlier) -> dict[NamingFile, Reading]:
         """They come last, so that a `@columns` anywhere can settle their types."""
-        stated = list(self._draft.batches)
+        draft, readings, stated = self._draft, dict[NamingFile, Reading](), len(self._draft.batches)
         for directive, path, before in self._tables:
-            later: list[Row] = []
-            if isinstance(directive, st.TableFile) and directive.key is None:
-                pred = Pred(directive.name, 1)
-                later += chain(to_come(pred), *(batch.rows for batch in stated[before:] if batch.pred == pred))
+            statements = [*draft.history.statements, *draft.statements[self._statements :]]
+            batches = [*chain(*draft.history.batches.values()), *draft.batches[self._batches :]]
+            filed = Filed(statements, batches, draft.batches[before:stated])
             try:
-                load_table(self._draft, directive, path, later)
+                readings[directive] = load_table(draft, directive, path, filed, earlier)
             except InputError as error:
-                self._draft.diagnostics += error.diagnostics
+                draft.diagnostics += error.diagnostics
+        return readings
 
     def _admit(self, path: Path, real: Path, place: Place | None, depth: int) -> None:
         stamp, most = self.stamps.setdefault(real, stamp_of(real)), self._draft.limits.file_bytes

@@ -16,6 +16,7 @@ from kbl.logic.statements import TableFile
 from kbl.logic.terms import Row
 from kbl.logic.values import from_python
 from kbl.store import tabular
+from kbl.store.column_types import declared_types
 from kbl.store.draft import Draft
 from kbl.store.expectations import Expectations
 from kbl.store.history import Root
@@ -79,7 +80,7 @@ def _is_table(source: Any) -> bool:
 
 
 def _table(draft: Draft, name: str, source: Any, sql: str | None, as_facts: bool) -> Table:
-    declared = tabular.declared_types(draft, name, as_facts)
+    declared = declared_types(draft.state.written, name, as_facts) if draft.vocabulary.tables else {}
     if sql is None:
         return table_from_frame(source, name, declared, as_facts)
     return table_from_sql(source, sql, name, declared, as_facts)

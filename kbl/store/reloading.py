@@ -8,12 +8,13 @@ from functools import partial
 from kbl.engine.model import Model
 from kbl.engine.outcomes import Outcomes
 from kbl.engine.program import Program
-from kbl.logic.statements import Columns, Fact, Facts, Statement
+from kbl.logic.statements import Fact, Facts, Statement
 from kbl.store.draft import Draft
 from kbl.store.edits import retracted, told, told_rows
 from kbl.store.history import History, Root
 from kbl.store.loading import load_roots
 from kbl.store.state import State
+from kbl.store.table_files import Earlier
 
 
 def blank(state: State) -> Draft:
@@ -24,12 +25,10 @@ def blank(state: State) -> Draft:
 
 def reload(draft: Draft, state: State, more: list[Root]) -> list[Statement]:
     """Fill a blank draft, and return the statements of the files. `more` are files to read besides."""
-    roots = [*state.history.roots, *more]
+    earlier = Earlier(state.history.readings, partial(told_rows, state))
+    statements = load_roots(draft, [*state.history.roots, *more], earlier)
     if state.edition is None:
-        return load_roots(draft, roots)
-    changes = list(told(state, state.history))
-    draft.add(own for own in changes if isinstance(own, Columns))  # they say how the tables are to be read
-    statements = load_roots(draft, roots, partial(told_rows, state))
+        return statements
     for statement in retracted(state):
         if isinstance(statement, Facts):
             draft.remove_rows(statement.pred, statement.rows)
@@ -37,6 +36,6 @@ def reload(draft: Draft, state: State, more: list[Root]) -> list[Statement]:
             draft.labelled.pop((statement.atom.pred, statement.row), None)
         elif statement in draft.written:
             draft.erase(statement)
-    draft.add(own for own in changes if not isinstance(own, Columns))
+    draft.add(told(state, state.history))
     draft.history = replace(draft.history, frames=state.history.frames)
     return statements

@@ -43,6 +43,9 @@ def named(state: State, text: str) -> Iterator[tuple[str | st.Statement, list[st
             if not found and statement.body == TRUE:
                 found = [facts for head in statement.heads for facts in _facts_matching(state, head)]
             yield statement, found
+        elif isinstance(statement, st.Columns | st.Declare):
+            declarations = [own for own in state.written if isinstance(own, st.Columns | st.Declare)]
+            yield statement, [own for own in declarations if replace(own, origin=None) == statement]
         else:
             yield statement, [statement] if statement in state.written else []
 

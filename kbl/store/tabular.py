@@ -2,63 +2,34 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from itertools import count, filterfalse, islice
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from kbl.engine.relations import SMALL, Relation
 from kbl.logic.errors import InputError, Place
 from kbl.logic.formulas import Pred
-from kbl.logic.printing import show, show_name
-from kbl.logic.statements import Columns, FactsFile, TableFile
-from kbl.logic.terms import Row
+from kbl.logic.printing import show, show_name, show_number
+from kbl.logic.statements import Columns
+from kbl.logic.terms import is_number
 from kbl.store.draft import Draft
 from kbl.store.history import Batch
-from kbl.tables.dates import DAY_FIRST
-from kbl.tables.numerals import MARKS
-from kbl.tables.reading import read_table
-from kbl.tables.table import Column, Table, quoted, spelled
+from kbl.store.row_names import highest_number, names_after
+from kbl.tables.numerals import plain_readings
+from kbl.tables.table import Column, Table, quoted
 from kbl.tables.tidying import tidy
-
-_OUTRANKED_BY = {"number": {*MARKS}, "text": {*DAY_FIRST}, "date": {"text", *DAY_FIRST}, "boolean": {"text"}}
-"""kbl writes these types for a table that it has read. That must not undo what a user has settled."""
-
-
-def declared_types(draft: Draft, name: str, as_facts: bool = False) -> dict[str, str]:
-    """What learnt rules expect, then what `@columns` has said for every table, and then for this one."""
-    written = [own for own in draft.written if isinstance(own, Columns)] if draft.vocabulary.tables else []
-    types: dict[str, str] = {}
-    learnt: dict[str, str] = {}
-    for own in (own for owner in ("", name) for own in written if own.name == owner):
-        found = learnt if own.origin else types
-        for column, kind in own.columns:
-            if kind and found.get(column) not in _OUTRANKED_BY.get(kind, ()):
-                found[column] = kind
-    # Learnt rules read a column as a predicate. The facts of another predicate are none of their business.
-    return {column: kind for column, kind in learnt.items() if not as_facts or column == name} | types
-
-
-def load_table(draft: Draft, statement: TableFile | FactsFile, path: Path, later: Collection[Row]) -> None:
-    """`later` are the keys of the table's rows that are stated after this directive."""
-    place = statement.place
-    if isinstance(statement, TableFile):
-        table = read_table(path, named_at=place, declared=declared_types(draft, statement.name))
-        add_table(draft, statement.name, table, statement.key, place, later)
-    else:
-        pred, picked = statement.pred, statement.columns or ()
-        declared = declared_types(draft, pred.name, as_facts=True)
-        table = read_table(path, bool(picked), place, declared=declared, picked=picked, width=pred.arity)
-        add_rows(draft, pred, table, place)
 
 
 def add_table(
-    draft: Draft, name: str, table: Table, key: str | None, place: Place | None = None, later: Collection[Row] = ()
+    draft: Draft, name: str, table: Table, key: str | None, place: Place | None = None, names: Iterable[str] = ()
 ) -> None:
-    """An attribute table: `name(row)` for each row, and `column(row, value)` for each cell that is not empty."""
+    """An attribute table: `name(row)` for each row, and `column(row, value)` for each cell that is not empty.
+
+    With no `key` the rows get the `names`, or go on from the table's highest number.
+    """
     if key is None:
-        keys = _row_names(draft, name, len(table.lines), later)
+        names, rows = names or names_after(name, highest_number(draft, name)), len(table.lines)
+        keys = Column(name, list(islice(names, rows)), range(rows), kind="text")
     else:
         keys = _keys(table, table.column(tidy([str(key)])[0], place))
         _require_keys_alike(draft.facts_of(Pred(name, 1)), table, keys)
@@ -118,27 +89,12 @@ def _keys(table: Table, column: Column) -> Column:
 
 def _require_keys_alike(earlier: Relation, table: Table, keys: Column) -> None:
     """One file's `007` makes its `120` text, while in another file of the same table `120` is a number."""
-    if not len(earlier) or not len(keys.values) or (type(next(iter(earlier))[0]) is str) == (keys.kind == "text"):
+    if not len(earlier):
         return
-    spellings = {spelled(key): key for (key,) in earlier}
+    as_numbers = plain_readings(key for key in keys.values if type(key) is str)
     for code, key in enumerate(keys.values):
-        if (twin := spellings.get(spelled(key), key)) != key:
+        twin = show_number(key) if is_number(key) else as_numbers.get(key)
+        if twin is not None and (twin,) in earlier and (key,) not in earlier:
             message = f"the key {show(key)} is not the {show(twin)} of the table's earlier rows: one of them is text"
             hint = f"declare @columns ({show_name(keys.name)}: text) before both are read"
             raise InputError(table.problem("key-type", keys.rows_with([code])[0], keys, message, hint))
-
-
-def _row_names(draft: Draft, name: str, rows: int, later: Collection[Row]) -> Column:
-    """They go on from the highest number before them, so that a new row never takes an old one's name.
-
-    They step over the `later` ones, so that a file's rows keep their names when rows are added to the table.
-    """
-    numbered = re.compile(rf"{re.escape(name)}_([0-9]{{1,18}})")
-
-    def numbers(keys: Iterable[Row]) -> set[int]:
-        return {int(found[1]) for (key,) in keys if (found := numbered.fullmatch(str(key)))}
-
-    taken = numbers(later)
-    first = max(numbers(draft.facts_of(Pred(name, 1))) - taken, default=0) + 1
-    free = islice(filterfalse(taken.__contains__, count(first)), rows)
-    return Column(name, [f"{name}_{number}" for number in free], range(rows), kind="text")

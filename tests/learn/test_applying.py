@@ -97,3 +97,23 @@ def test_into_keeps_the_findings_for_another_target(write, method):
         subprocess.run([*command, "--into", into], check=True, capture_output=True)
     rules = [rule for rule in kbl.load(into).statements() if getattr(rule, "heads", ())]
     assert [rule.heads[0].args[1] for rule in rules] == ["b", "b", "c", "c"]
+
+
+def test_a_reload_does_not_give_their_types_to_a_table_that_came_before_them(write):
+    kb = kbl.load(write("a.csv", "paid,y\n" + "TRUE,ok\nFALSE,no\n" * 8), write("b.csv", "paid\n7\n"))
+    kb.add(kbl.learn.rules(kb, "y"))
+    kb.reload()
+    assert kb.ask("paid(b_1, 7)") is kbl.Truth.YES
+
+
+def test_each_block_keeps_its_own_declarations(write):
+    kb = kbl.load(write("train.csv", "doors,y\n" + "2,a\n4,b\nmany,b\n" * 8))
+    first, second, both = kbl.learn.rules(kb, "y"), kbl.learn.id3(kb, "y"), kbl.KnowledgeBase()
+    both.add(first), both.add(second)
+    both.save(saved := write("both.kb", ""))
+    both.remove(first)
+    assert [str(own) for own in both.statements() if str(own).startswith("@c")] == ["@columns (doors: text, y: text)"]
+    other = write("other.csv", "seats,y\n" + "2,a\n4,b\n" * 8)
+    command = [sys.executable, "-m", "kbl", "learn", "rules", other, "--target", "y", "--into", saved]
+    subprocess.run(command, check=True, capture_output=True)
+    assert kbl.load(saved, write("new.csv", "doors\n4\n")).ask("doors(new_1, '4')") is kbl.Truth.YES

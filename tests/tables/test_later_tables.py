@@ -1,11 +1,13 @@
 """The types that kbl writes down for one table must not make it misread the next."""
 
 import datetime
+import random
 from decimal import Decimal as D
 
 import pytest
 
 import kbl
+from kbl.logic.statements import Facts
 
 DAYS = [datetime.date(2024, 1, 1) + datetime.timedelta(n) for n in range(0, 366, 3)]
 AMERICAN = [f"{day.month}/{day.day}/{day.year}" for day in DAYS]
@@ -137,3 +139,48 @@ def test_a_reload_reads_a_table_with_the_types_that_were_told(write):
     kb.load(write("id,v\na,1.200\n"), key="id")
     kb.reload()
     assert list(kb.query("v(a, ?v)")) == [{"v": 1200}]
+
+
+def test_a_key_is_compared_with_all_the_earlier_keys(write):
+    kb = kbl.KnowledgeBase()
+    for name, keys in ("a", range(100, 130)), ("b", [f"0{n}" for n in range(300)]):
+        kb.add_table("t", write("id,v\n" + "".join(f"{key},1\n" for key in keys), f"{name}.csv"), key="id")
+    with pytest.raises(kbl.InputError, match="key-type"):
+        kb.add_table("t", write("id,v\n007,1\n120,1\n", "c.csv"), key="id")
+
+
+def test_a_type_in_a_rule_file_changes_on_reload_whatever_a_frame_has_brought(write):
+    write("doors,make\n2,Mini\n")
+    kb = kbl.load(write('@table t from "t.csv"\n', "t.kb"))
+    kb.add_table("t", [{"doors": 4}])
+    write("doors,make\n5more,Van\n"), write('@table t from "t.csv"\n@columns (doors: text)\n', "t.kb")
+    kb.reload()
+    assert kb.ask("doors(t_1, '5more')") is kbl.Truth.YES
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_reload_of_unchanged_files_changes_nothing(write, seed):
+    rng, kb = random.Random(seed), kbl.load(write("@input t/1\n@columns (day: day_first)\n", "t.kb"))
+
+    def contents():
+        return {str(own) for own in kb.statements() if not isinstance(own, Facts)}, {
+            (pred, row) for pred, rows in kb.state.facts.items() for row in rows
+        }
+
+    for step in range(10):
+        rows = [answer["x"] for answer in kb.query("t(?x)")]
+        match rng.randrange(6):
+            case 0 | 1:
+                kb.add_table("t", write(f"name,day,n\na{step},1/2/2024,1\nb{step},3/4/2024,0\n", f"{step}.csv"))
+            case 2:
+                kb.add_table("t", [{"name": f"c{step}"}] * rng.randint(1, 2))
+            case 3 if rows:
+                row = rng.choice(rows)
+                kb.remove([Facts(pred, [r for r in own if r[0] == row]) for pred, own in kb.state.facts.items()])
+            case 4:
+                kb.tell(f"t(t_{rng.randint(1, 30)}).")
+            case 5:
+                kb.tell(rng.choice(["@columns (day: month_first)", "@columns (n: text)", "@columns (n: boolean)"]))
+        before = contents()
+        kb.reload()
+        assert contents() == before, step

@@ -33,7 +33,7 @@ def _other_types(statement: Columns, definitions: Definitions) -> Iterator[Diagn
             if {own, theirs} == _HOLDS.keys() and (statement.origin or other.origin):
                 where = f"the table {show_name(other.name)}" if other.name else "another @columns line"
                 message = f"{show_name(name)} holds {_HOLDS[own]} here, but {_HOLDS[theirs]} in {where}"
-                hint = "1 and '1' differ: reload a table that was read before its type was known, or learn again"
+                hint = "1 and '1' differ: load the learnt rules before the table or with it, or learn again"
                 yield Diagnostic("column-type", statement.place, message, hint, "warning")
                 break
 
