@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from kbl.analysis.graph import Components
 from kbl.analysis.stages import Stage
 from kbl.engine.budget import Budget
 from kbl.engine.codebook import Codebook
@@ -16,6 +17,11 @@ from kbl.logic.formulas import Pred
 
 HEAVY = 500
 """A stage that reads or derives this many rows is kept up to date; a lighter one is simply run again."""
+
+
+def is_whole_component(stage: Stage, components: Components) -> bool:
+    """Part of a recursion runs alone if the rest is at hand. It cannot be updated alone, since the rest reads it."""
+    return set(stage.preds) == set(components[stage.preds[0]].preds)
 
 
 class Kept(NamedTuple):
@@ -50,7 +56,7 @@ class KeptStages(dict[Pred, Kept]):
             return (
                 all(map(written, stage.preds))  # the rewrites' own predicates may not exist in this variant
                 and stage.rules == tuple(rule for pred in stage.preds for rule in rules(pred))
-                and set(stage.preds) == set(components[stage.preds[0]].preds)
+                and is_whole_component(stage, components)
             )
 
         with program.lock:

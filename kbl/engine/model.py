@@ -9,7 +9,7 @@ from kbl.analysis.core import Positions, is_instance, is_query, storage_key
 from kbl.analysis.demand import Use
 from kbl.engine.budget import Budget
 from kbl.engine.codebook import Codebook
-from kbl.engine.keeping import KeptStages
+from kbl.engine.keeping import KeptStages, is_whole_component
 from kbl.engine.little import Fused
 from kbl.engine.program import Program, Scheduler, Variant
 from kbl.engine.relations import EMPTY, SMALL, Relation, RowSet
@@ -154,9 +154,11 @@ class Model:
             return
         self._fresh.update((pred, relations[pred]) for pred in whole)
         plain = whole.union(schedule.inputs)
-        for stage in schedule.stages:
-            if whole.issuperset(stage.preds) and plain.issuperset(stage.inputs) and not stage.goal:
-                self._kept.remember(stage, {pred: relations[pred] for pred in (*stage.inputs, *stage.preds)})
+        stages = [s for s in schedule.stages if whole.issuperset(s.preds) and plain.issuperset(s.inputs) and not s.goal]
+        with self.program.lock:
+            stages = [stage for stage in stages if is_whole_component(stage, self.variant.scheduler.components)]
+        for stage in stages:
+            self._kept.remember(stage, {pred: relations[pred] for pred in (*stage.inputs, *stage.preds)})
 
     def _refresh(self, pred: Pred) -> None:
         for kept in self._kept.stale_below(pred, self._fresh):
