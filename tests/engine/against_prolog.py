@@ -55,7 +55,7 @@ def check_seed(seed, answers, folder, tally):
     settings = random_settings(rng, executor)
     try:
         with forced(settings):
-            kb = kbl.load(path, limits=kbl.Limits(steps=20_000))
+            kb = kbl.load(path, limits=kbl.Limits(steps=20_000, invented=200_000))
             for name, results in expected.items():
                 # Bound first, so that they cannot be read off the free query's answers.
                 for result in rng.sample(sorted(results), min(1, len(results))):
